@@ -1,0 +1,135 @@
+//! Layouts: how a record says of what kind each of its operands is.
+//!
+//! A layout follows from the kinds alone, so that a module needs no table of layouts, and equal
+//! instructions are equal records.
+
+/// The kind of one operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
+pub(crate) enum Kind {
+    Ref = 1,
+    U32 = 2,
+    Word = 3,
+    Str = 4,
+    Blob = 5,
+    I64 = 6,
+    F64 = 7,
+}
+
+impl Kind {
+    /// The kind in the low three bits of `bits`, where 0 is none.
+    #[inline]
+    pub const fn from_bits(bits: u32) -> Option<Self> {
+        match bits & 7 {
+            1 => Some(Self::Ref),
+            2 => Some(Self::U32),
+            3 => Some(Self::Word),
+            4 => Some(Self::Str),
+            5 => Some(Self::Blob),
+            6 => Some(Self::I64),
+            7 => Some(Self::F64),
+            _ => None,
+        }
+    }
+
+    /// The number of words that an operand of this kind takes.
+    #[inline]
+    pub const fn words(self) -> usize {
+        1 + matches!(self, Self::I64 | Self::F64) as usize
+    }
+
+    /// Whether the operand's word is an index into the string table.
+    #[inline]
+    pub const fn is_bytes(self) -> bool {
+        matches!(self, Self::Str | Self::Blob)
+    }
+}
+
+/// The `layout` field of a record.
+///
+/// 0 to 9 are Slang's payload types. [`Self::MIXED`] keeps its kinds with the operands. Any other
+/// has the top bit set and spells up to five kinds, three bits each, the first lowest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Layout(pub u16);
+
+/// The spelled kinds of layouts 0 to 9, in octal and so from right to left.
+const NUMBERED: [u16; 10] = [0, 0o1, 0o11, 0o21, u16::MAX, 0o4, 0o44, 0o2, 0o7, 0o6];
+
+/// The layout for each spelling of at most two kinds.
+const SHORT: [u16; 64] = {
+    let mut layouts = [0; 64];
+    let mut spelling = 0;
+    while spelling < 64 {
+        layouts[spelling] = Layout::SPELLED | spelling as u16;
+        spelling += 1;
+    }
+    let mut number = 0;
+    while number < NUMBERED.len() {
+        if NUMBERED[number] < 64 {
+            layouts[NUMBERED[number] as usize] = number as u16;
+        }
+        number += 1;
+    }
+    layouts
+};
+
+impl Layout {
+    /// Three or more references.
+    pub const REFS: Self = Self(4);
+    /// Six or more operands that are not all references. Their external words begin with the
+    /// kinds, [`Self::KINDS_PER_WORD`] to a word, the first lowest.
+    pub const MIXED: Self = Self(10);
+    pub const KINDS_PER_WORD: usize = 8;
+    /// The most operands whose kinds a layout can spell.
+    pub const MAX_SPELLED: usize = 5;
+    /// The most operand words that a record holds itself.
+    pub const INLINE_WORDS: usize = 2;
+    const SPELLED: u16 = 0x8000;
+
+    /// The one layout for operands of these kinds.
+    #[inline]
+    pub fn of(kinds: &[Kind]) -> Self {
+        if kinds.len() <= Self::MAX_SPELLED {
+            let spell = |spelling, &kind| spelling << 3 | kind as u16;
+            Self::spelled(kinds.iter().rfold(0, spell))
+        } else if kinds.iter().all(|&kind| kind == Kind::Ref) {
+            Self::REFS
+        } else {
+            Self::MIXED
+        }
+    }
+
+    /// The one layout for a spelling of up to five kinds.
+    #[inline]
+    pub const fn spelled(spelling: u16) -> Self {
+        match spelling {
+            0..64 => Self(SHORT[spelling as usize]),
+            0o111 | 0o1111 | 0o11111 => Self::REFS,
+            _ => Self(Self::SPELLED | spelling),
+        }
+    }
+
+    /// The kinds, three bits each; `None` for [`Self::REFS`], [`Self::MIXED`] and unassigned values.
+    #[inline]
+    pub fn spelling(self) -> Option<u16> {
+        if self.0 & Self::SPELLED != 0 {
+            return Some(self.0 & !Self::SPELLED);
+        }
+        let spelling = *NUMBERED.get(usize::from(self.0))?;
+        (self != Self::REFS).then_some(spelling)
+    }
+
+    /// The number of operands in a spelling, and of their words.
+    #[inline]
+    pub fn measure(spelling: u16) -> (usize, usize) {
+        let count = (u16::BITS - spelling.leading_zeros()).div_ceil(3);
+        let wide = (spelling >> 1 & spelling >> 2 & 0o11111).count_ones();
+        (count as usize, (count + wide) as usize)
+    }
+
+    /// The words that lead the operands of a [`Self::MIXED`] record.
+    pub fn kind_words(kinds: &[Kind]) -> impl Iterator<Item = u32> {
+        let pack = |group: &[Kind]| group.iter().rfold(0, |word, &kind| word << 4 | kind as u32);
+        kinds.chunks(Self::KINDS_PER_WORD).map(pack)
+    }
+}

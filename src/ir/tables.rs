@@ -1,0 +1,182 @@
+//! The tables of a stretch of stream order: of a whole module, or of one page.
+
+use std::borrow::Cow;
+
+use zerocopy::IntoBytes;
+use zerocopy::little_endian::U32;
+
+use super::layout::{Kind, Layout};
+use super::record::{ChildRun, Record};
+use super::{Inst, InstId, InstRange, Op};
+
+/// Instructions with consecutive indices.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Span<'a> {
+    /// The index of the first.
+    pub first: u32,
+    pub records: Cow<'a, [Record]>,
+    /// Their original ids, 0 for none. Empty if no instruction of the module has one.
+    pub ids: Cow<'a, [U32]>,
+    /// The runs of those that have children, by parent.
+    pub runs: Cow<'a, [ChildRun]>,
+}
+
+impl Span<'_> {
+    #[inline]
+    pub fn end(&self) -> u32 {
+        self.first + self.records.len() as u32
+    }
+
+    #[inline]
+    pub fn children(&self, parent: InstId) -> InstRange {
+        self.runs
+            .binary_search_by_key(&parent.get(), |run| run.parent.get())
+            .map_or_else(|_| InstRange::default(), |at| self.runs[at].children())
+    }
+
+    /// The last parent here whose children start at or before `id`, and those children.
+    pub fn last_run_up_to(&self, id: InstId) -> Option<&ChildRun> {
+        let after = self.runs.partition_point(|run| run.first.get() <= id.get());
+        self.runs[..after].last()
+    }
+}
+
+/// What records point into. The `first_` fields are 0 unless this is part of a plain file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Pools<'a> {
+    pub externals: Cow<'a, [U32]>,
+    /// The offset just past each string. Every string operand has an entry of its own, so that no
+    /// page needs another's strings.
+    pub string_ends: Cow<'a, [U32]>,
+    pub string_bytes: Cow<'a, [u8]>,
+    pub first_external: u32,
+    pub first_string: u32,
+    pub first_string_byte: u32,
+}
+
+impl Pools<'_> {
+    #[inline]
+    pub fn externals_from(&self, start: u32) -> &[U32] {
+        &self.externals[(start - self.first_external) as usize..]
+    }
+
+    #[inline]
+    pub fn string(&self, index: u32) -> &[u8] {
+        let slot = (index - self.first_string) as usize;
+        let offset = |slot: usize| (self.string_ends[slot].get() - self.first_string_byte) as usize;
+        &self.string_bytes[slot.checked_sub(1).map_or(0, offset)..offset(slot)]
+    }
+
+    /// Appends a string, and gives the word that names it.
+    #[inline]
+    pub fn push_string(&mut self, bytes: &[u8]) -> u32 {
+        self.string_bytes.to_mut().extend_from_slice(bytes);
+        let end = self.string_bytes.len() as u32;
+        self.string_ends.to_mut().push(end.into());
+        self.string_ends.len() as u32 - 1
+    }
+
+    /// Makes the record of the next instruction in stream order, and appends its external words.
+    #[inline]
+    pub fn push_record(&mut self, op: Op, ty: u32, kinds: &[Kind], words: &[u32]) -> Record {
+        let layout = Layout::of(kinds);
+        let payload = match *words {
+            [] => [0, 0],
+            [a] => [a, 0],
+            [a, b] => [a, b],
+            _ => {
+                let externals = self.externals.to_mut();
+                let start = externals.len() as u32;
+                if layout == Layout::MIXED {
+                    externals.extend(Layout::kind_words(kinds).map(U32::new));
+                }
+                externals.extend(words.iter().copied().map(U32::new));
+                [start, kinds.len() as u32]
+            }
+        };
+        Record {
+            op: op.0.into(),
+            layout: layout.0.into(),
+            ty: ty.into(),
+            payload: payload.map(U32::new),
+        }
+    }
+}
+
+/// Valid instructions, with all that they need to be read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Tables<'a> {
+    /// The root and the top-level instructions.
+    pub heads: Span<'a>,
+    /// The descendants of top-level instructions.
+    pub bodies: Span<'a>,
+    pub pools: Pools<'a>,
+}
+
+impl Tables<'_> {
+    /// Empty tables for a whole module with `top_level` top-level instructions.
+    ///
+    /// Whoever fills them pushes the root's child run, too.
+    pub fn for_module(top_level: u32) -> Self {
+        let mut tables = Self::default();
+        tables.heads.first = InstId::ROOT.get();
+        tables.bodies.first = InstId::ROOT.get() + 1 + top_level;
+        tables
+    }
+
+    #[inline]
+    pub fn get(&self, id: InstId) -> Option<Inst<'_>> {
+        let span = if id.get() < self.heads.end() {
+            &self.heads
+        } else {
+            &self.bodies
+        };
+        Some(Inst {
+            id,
+            record: span
+                .records
+                .get(id.get().wrapping_sub(span.first) as usize)?,
+            span,
+            pools: &self.pools,
+        })
+    }
+
+    /// The parent of `id`, if it is one of these instructions.
+    pub fn parent(&self, id: InstId) -> Option<InstId> {
+        let runs = [&self.heads, &self.bodies].map(|span| span.last_run_up_to(id));
+        let run = runs
+            .into_iter()
+            .flatten()
+            .find(|run| run.children().contains(id))?;
+        InstId::new(run.parent.get())
+    }
+
+    /// The last top-level instruction here whose descendants start at or before `id`.
+    pub fn owner(&self, id: InstId) -> Option<InstId> {
+        let run = self.heads.last_run_up_to(id)?;
+        InstId::new(run.parent.get()).filter(|&parent| parent != InstId::ROOT)
+    }
+
+    /// The descendants of the top-level instruction `head`, given where those of the last head
+    /// here end.
+    pub fn body(&self, head: InstId, end: u32) -> InstRange {
+        let runs = &self.heads.runs;
+        let found = runs.binary_search_by_key(&head.get(), |run| run.parent.get());
+        let Some(at) = found.ok().filter(|_| head != InstId::ROOT) else {
+            return InstRange::default();
+        };
+        let end = runs.get(at + 1).map_or(end, |next| next.first.get());
+        InstRange::new(runs[at].first.get(), end)
+    }
+
+    pub fn size_in_bytes(&self) -> usize {
+        let span = |span: &Span<'_>| {
+            span.records.as_bytes().len() + span.ids.as_bytes().len() + span.runs.as_bytes().len()
+        };
+        span(&self.heads)
+            + span(&self.bodies)
+            + self.pools.externals.as_bytes().len()
+            + self.pools.string_ends.as_bytes().len()
+            + self.pools.string_bytes.len()
+    }
+}
