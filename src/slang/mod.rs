@@ -1,0 +1,3 @@
+//! The `slang` module.
+
+pub(crate) mod semantics;
