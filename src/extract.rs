@@ -1,1 +1,183 @@
-//! The `extract` module.
+//! Cuts instructions out of a module, with everything that they need.
+//!
+//! ```
+//! use irpack::{Builder, Dialect, Op, Source};
+//!
+//! let mut builder = Builder::new(Dialect::new("calc", 1));
+//! let callee = builder.add(Builder::ROOT, Op(1), None, &[]);
+//! let _unused = builder.add(Builder::ROOT, Op(1), None, &[]);
+//! let caller = builder.add(Builder::ROOT, Op(1), None, &[]);
+//! builder.add(caller, Op(2), None, &[callee.into()]);
+//! let (module, ids) = builder.finish_numbered()?;
+//!
+//! let part = irpack::extract::closure(&module, &[ids[caller]])?;
+//! assert_eq!(part.top_level().len(), 2);
+//! # Ok::<(), irpack::Error>(())
+//! ```
+
+use foldhash::HashMap;
+
+use crate::ir::{Builder, Handle, InstId, InstRange, Module, Operand, Source};
+use crate::semantics::Semantics;
+use crate::{Error, ErrorKind, Result, dialects};
+
+/// The top-level instructions that [`closure`] would keep, in the module's order.
+pub fn dependencies(source: &dyn Source, wanted: &[InstId]) -> Result<Vec<InstId>> {
+    let semantics = dialects::semantics(source)?;
+    Ok(Closure::of(source, &*semantics, wanted)?
+        .members()
+        .collect())
+}
+
+/// A module of the `wanted` instructions and all that they refer to, transitively.
+///
+/// A top-level instruction comes whole or not at all, and keeps its place in the order. In SPIR-V,
+/// what describes a kept instruction comes too (names, decorations, entry points, execution
+/// modes), as do all capabilities, extensions and the memory model. A lazy module is read only
+/// where these lie.
+///
+/// Locations, original ids, debug attachments and the [description](crate::custom) of a dialect
+/// are kept. Other attachments, such as Slang's AST, would describe code that is gone.
+///
+/// Fails with [`ErrorKind::Unsupported`] if a kept instruction has an [`Operand::Word`], which may
+/// refer to anything.
+pub fn closure(source: &dyn Source, wanted: &[InstId]) -> Result<Module> {
+    let semantics = dialects::semantics(source)?;
+    let closure = Closure::of(source, &*semantics, wanted)?;
+    closure.builder(&*semantics)?.0.finish()
+}
+
+/// A set of top-level instructions that holds all that its members need.
+pub(crate) struct Closure<'a> {
+    source: &'a dyn Source,
+    /// By index, for the root and the top-level instructions.
+    members: Vec<bool>,
+    /// A described instruction and one that describes it, sorted. Finding the owner of the former
+    /// would read pages that may never be needed.
+    ties: Vec<(InstId, InstId)>,
+}
+
+impl<'a> Closure<'a> {
+    /// The closure of `wanted`, with the ties of the dialect.
+    pub fn of(
+        source: &'a dyn Source,
+        semantics: &dyn Semantics,
+        wanted: &[InstId],
+    ) -> Result<Self> {
+        let mut ties = Vec::new();
+        for id in semantics.preamble(source)? {
+            let inst = source.inst(id)?;
+            if let Some(tie) = semantics.tie(inst) {
+                ties.extend(tie.targets(inst).map(|target| (target, id)));
+            }
+        }
+        let mut closure = Self::new(source, ties)?;
+        closure.add(wanted.iter().copied())?;
+        Ok(closure)
+    }
+
+    /// The closure of the root. Whenever the first of a pair in `ties` joins, so does the second.
+    pub fn new(source: &'a dyn Source, mut ties: Vec<(InstId, InstId)>) -> Result<Self> {
+        ties.sort_unstable();
+        let mut closure = Self {
+            source,
+            members: vec![false; source.top_level().len() + 2],
+            ties,
+        };
+        closure.add([InstId::ROOT])?;
+        Ok(closure)
+    }
+
+    /// Adds the owners of `wanted`, and all that they need.
+    pub fn add(&mut self, wanted: impl IntoIterator<Item = InstId>) -> Result<()> {
+        let source = self.source;
+        let mut pending: Vec<_> = wanted.into_iter().collect();
+        while let Some(id) = pending.pop() {
+            let head = source.owner(id)?;
+            if std::mem::replace(&mut self.members[head.index()], true) {
+                continue;
+            }
+            let body = source.body(head)?;
+            for range in [InstRange::new(head.get(), head.get() + 1), body.clone()] {
+                pending.extend(self.tied_to(&range));
+                for id in range {
+                    let targets = source.inst(id)?.references();
+                    pending.extend(targets.filter(|&to| !body.contains(to) && !self.contains(to)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether `id` is the root or a top-level member.
+    pub fn contains(&self, id: InstId) -> bool {
+        self.members.get(id.index()) == Some(&true)
+    }
+
+    /// The top-level members, in order.
+    pub fn members(&self) -> impl Iterator<Item = InstId> {
+        self.source.top_level().filter(|&id| self.contains(id))
+    }
+
+    /// A builder that holds a copy of the members, and the handle of each copied instruction.
+    pub fn builder(&self, semantics: &dyn Semantics) -> Result<(Builder, HashMap<InstId, Handle>)> {
+        let source = self.source;
+        let mut builder = Builder::new(source.dialect().clone());
+        let mut order = vec![(InstId::ROOT, Builder::ROOT)];
+        for head in self.members() {
+            order.push((head, builder.add(Builder::ROOT, <_>::default(), None, &[])));
+            let mut next = order.len() - 1;
+            while let Some(&(parent, handle)) = order.get(next) {
+                for child in source.inst(parent)?.children() {
+                    order.push((child, builder.add(handle, <_>::default(), None, &[])));
+                }
+                next += 1;
+            }
+        }
+
+        let handles: HashMap<_, _> = order.iter().copied().collect();
+        let mut operands = Vec::new();
+        for (id, handle) in order {
+            let inst = source.inst(id)?;
+            operands.clear();
+            operands.extend(
+                inst.operands()
+                    .map(|operand| operand.map(|to| handles[&to])),
+            );
+            if let Some(position) = operands
+                .iter()
+                .position(|it| matches!(it, Operand::Word(_)))
+            {
+                let message = format!(
+                    "cannot tell what instruction {id} (opcode {}) needs: operand {position} is \
+                     of an unknown kind",
+                    inst.op().0
+                );
+                return Err(Error::new(ErrorKind::Unsupported, message));
+            }
+            let ty = inst.ty().map(|ty| handles[&ty]);
+            builder.set(handle, inst.op(), ty, &operands);
+            builder.set_original_id(handle, inst.original_id());
+            builder.set_loc(handle, source.loc(id)?);
+            if let Some(loc) = source.raw_loc(id)? {
+                builder.set_raw_loc(handle, loc);
+            }
+        }
+
+        for attachment in source.attachments()? {
+            if semantics.holds_for_part(&attachment) {
+                let bytes = source.attachment(attachment.name)?.unwrap_or_default();
+                builder.attach(attachment.name, attachment.role, bytes);
+            }
+        }
+        Ok((builder, handles))
+    }
+
+    fn tied_to(&self, targets: &InstRange) -> impl Iterator<Item = InstId> {
+        let start = self
+            .ties
+            .partition_point(|(target, _)| target.get() < targets.start);
+        let ties = self.ties[start..].iter();
+        ties.map_while(|&(target, tied)| targets.contains(target).then_some(tied))
+    }
+}

@@ -1,7 +1,9 @@
 //! What the layers below the dialects ask of a dialect.
 
+use std::ops::Range;
+
 use crate::Result;
-use crate::ir::{InstId, Op, Source};
+use crate::ir::{Attachment, Inst, InstId, InstRange, Op, Role, Source};
 
 /// A name under which a top-level instruction can be found. Names need not be unique.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,6 +31,29 @@ pub enum SymbolKind {
     Name,
 }
 
+/// How a top-level instruction belongs with others that do not refer to it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "spirv"), expect(dead_code, reason = "only SPIR-V ties"))]
+pub(crate) enum Tie {
+    /// It holds for the whole module, as a capability does.
+    Module,
+    /// It describes the targets of the operands at these positions, as a decoration does.
+    Operands(Range<usize>),
+}
+
+impl Tie {
+    /// The instructions that `inst` describes, where the root stands for the whole module.
+    pub fn targets<'a>(self, inst: Inst<'a>) -> impl Iterator<Item = InstId> + 'a {
+        let (root, positions) = match self {
+            Self::Module => (Some(InstId::ROOT), 0..0),
+            Self::Operands(positions) => (None, positions),
+        };
+        let operands = inst.operands().take(positions.end).skip(positions.start);
+        root.into_iter()
+            .chain(operands.filter_map(|operand| operand.target()))
+    }
+}
+
 /// The meaning of one module's instructions, as far as dialect-neutral code needs it.
 pub(crate) trait Semantics: Send + Sync {
     /// The name of `op`, if it is known for certain.
@@ -44,4 +69,42 @@ pub(crate) trait Semantics: Send + Sync {
         anchor: InstId,
         symbols: &mut Vec<Symbol<'a>>,
     ) -> Result<()>;
+
+    /// Whether `inst` and its descendants only serve debugging, unless other instructions refer
+    /// to them.
+    fn is_debug(&self, _source: &dyn Source, _inst: Inst<'_>) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Whether the root's operand at `position` only says how a foreign file was written.
+    fn is_encoding(&self, _position: usize) -> bool {
+        false
+    }
+
+    /// How the top-level instruction `inst` belongs with others that do not refer to it.
+    fn tie(&self, _inst: Inst<'_>) -> Option<Tie> {
+        None
+    }
+
+    /// The top-level instructions among which a valid module has all its ties.
+    fn preamble(&self, _source: &dyn Source) -> Result<InstRange> {
+        Ok(InstRange::default())
+    }
+
+    /// Whether `attachment` still holds for a part that is cut out of the module.
+    fn holds_for_part(&self, attachment: &Attachment<'_>) -> bool {
+        attachment.role == Role::Debug
+    }
+}
+
+/// All symbols of a module, in the order of their anchors.
+pub(crate) fn symbols<'a>(
+    source: &'a dyn Source,
+    semantics: &dyn Semantics,
+) -> Result<Vec<Symbol<'a>>> {
+    let mut symbols = Vec::new();
+    for anchor in source.top_level() {
+        semantics.symbols_at(source, anchor, &mut symbols)?;
+    }
+    Ok(symbols)
 }
