@@ -54,6 +54,18 @@ impl Tie {
     }
 }
 
+/// Appends what follows the `%` in a reference to an instruction.
+pub(crate) type Labels<'a> = &'a dyn Fn(InstId, &mut String);
+
+/// Shows single instructions of one module, safe for a terminal.
+pub(crate) trait Printer {
+    /// Appends the label that the module's own text gives to `id`.
+    fn label(&self, id: InstId, text: &mut String);
+
+    /// Appends `inst` without its children, and without a line break.
+    fn line(&self, inst: Inst<'_>, labels: Labels<'_>, text: &mut String) -> Result<()>;
+}
+
 /// The meaning of one module's instructions, as far as dialect-neutral code needs it.
 pub(crate) trait Semantics: Send + Sync {
     /// The name of `op`, if it is known for certain.
@@ -89,6 +101,11 @@ pub(crate) trait Semantics: Send + Sync {
     /// The top-level instructions among which a valid module has all its ties.
     fn preamble(&self, _source: &dyn Source) -> Result<InstRange> {
         Ok(InstRange::default())
+    }
+
+    /// What shows single instructions in the dialect's own text, if it has one.
+    fn printer<'a>(&self, _source: &'a dyn Source) -> Result<Option<Box<dyn Printer + 'a>>> {
+        Ok(None)
     }
 
     /// Whether `attachment` still holds for a part that is cut out of the module.

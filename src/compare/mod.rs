@@ -1,1 +1,106 @@
-//! The `compare` module.
+//! Is this the same program, and if not, what changed?
+//!
+//! ```
+//! use irpack::compare::{self, Options};
+//! use irpack::custom::Description;
+//! use irpack::{Builder, Op, Operand, SymbolKind};
+//!
+//! let calc = Description::new("calc", 1)
+//!     .op(Op(1), "func")
+//!     .op(Op(2), "return")
+//!     .symbol(Op(1), SymbolKind::Export, 0);
+//! let returning = |value| {
+//!     let mut builder = calc.builder()?;
+//!     let main = builder.add(Builder::ROOT, Op(1), None, &[Operand::Str(b"main")]);
+//!     builder.add(main, Op(2), None, &[Operand::I64(value)]);
+//!     builder.finish()
+//! };
+//! let (old, new, options) = (returning(1)?, returning(2)?, Options::default());
+//!
+//! assert_ne!(compare::hash(&old, &options)?, compare::hash(&new, &options)?);
+//! let difference = compare::first_difference(&old, &new, &options)?.unwrap();
+//! assert_eq!(difference.to_string(), "main, instruction 0 (return): operand 0 differs");
+//! assert_eq!(compare::diff(&old, &new, &options)?.changed[0].name, b"main");
+//! # Ok::<(), irpack::Error>(())
+//! ```
+//!
+//! Structural comparison ignores what carries no meaning: the numbering of ids and their bound,
+//! how a foreign file was laid out, byte order, the generator word, codec and page cuts. All else
+//! counts, including the order of instructions and the attachments. It errs only towards
+//! "different": if a module has an operand of unknown kind, its ids count too.
+//!
+//! `spec/hash.md` defines the hashes, which are the same on every platform.
+
+mod diff;
+mod equal;
+mod graph;
+mod hash;
+mod symbol_hash;
+mod view;
+
+pub use diff::{Change, Diff, Hunk, Line, Sign};
+pub use equal::{Aspect, Difference};
+pub use hash::Hash;
+pub use symbol_hash::SymbolHash;
+
+use crate::{Result, Source, dialects};
+use view::View;
+
+/// What a comparison counts. By default, all that has meaning.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Leaves out source locations, debug attachments, and the dialect's debug instructions (such
+    /// as names) along with the literals that no other instruction uses.
+    pub ignore_debug: bool,
+}
+
+impl Options {
+    /// The options that count all that has meaning.
+    pub const DEFAULT: Self = Self {
+        ignore_debug: false,
+    };
+    /// The options that leave out debug information.
+    pub const IGNORE_DEBUG: Self = Self { ignore_debug: true };
+}
+
+/// Whether two modules are the same program.
+pub fn equal(old: &dyn Source, new: &dyn Source, options: &Options) -> Result<bool> {
+    Ok(first_difference(old, new, options)?.is_none())
+}
+
+/// A place at which two modules differ, or `None` if they are the same program.
+///
+/// One edit can shift what many references point at, so a difference in an opcode, a literal or
+/// the tree is reported in preference to one in a reference.
+pub fn first_difference(
+    old: &dyn Source,
+    new: &dyn Source,
+    options: &Options,
+) -> Result<Option<Difference>> {
+    equal::first_difference(&view(old, options)?, &view(new, options)?)
+}
+
+/// A hash that two modules share exactly if they are [`equal`].
+pub fn hash(source: &dyn Source, options: &Options) -> Result<Hash> {
+    hash::module(&view(source, options)?)
+}
+
+/// A hash for each symbol, over it and all that it [depends on](crate::extract::dependencies).
+///
+/// A hash stays the same when unrelated instructions change or move, so that a compiler can reuse
+/// what it made of the symbol. Source locations move with unrelated edits, so a compiler will
+/// often [ignore](Options::ignore_debug) them.
+pub fn symbol_hashes<'a>(source: &'a dyn Source, options: &Options) -> Result<Vec<SymbolHash<'a>>> {
+    symbol_hash::all(&view(source, options)?)
+}
+
+/// All that changed from `old` to `new`.
+pub fn diff<'a>(old: &'a dyn Source, new: &'a dyn Source, options: &Options) -> Result<Diff<'a>> {
+    diff::between(&view(old, options)?, &view(new, options)?)
+}
+
+fn view<'a>(source: &'a dyn Source, options: &Options) -> Result<View<'a>> {
+    dialects::require_built(source.dialect())?;
+    View::new(source, dialects::semantics(source)?, options)
+}

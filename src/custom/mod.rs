@@ -31,6 +31,9 @@ use crate::ir::{Attachment, Builder, Dialect, Inst, InstId, Op, Operand, Role, S
 use crate::semantics::Semantics;
 use crate::{Error, Result, Symbol, SymbolKind};
 
+#[cfg(feature = "serde")]
+pub use crate::serde::attached_value;
+
 /// What tools need to know about an IR. It travels in each module as one small attachment.
 ///
 /// Opcodes that it does not mention are allowed, and are shown as numbers.

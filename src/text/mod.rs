@@ -1,1 +1,77 @@
-//! The `text` module.
+//! Modules as text for people.
+//!
+//! ```
+//! use irpack::custom::Description;
+//! use irpack::{Builder, Op, Operand, text};
+//!
+//! let calc = Description::new("calc", 1).op(Op(1), "func").op(Op(2), "const");
+//! let mut builder = calc.builder()?;
+//! let main = builder.add(Builder::ROOT, Op(1), None, &[Operand::Str(b"main")]);
+//! let two = builder.add(main, Op(2), None, &[Operand::I64(2)]);
+//! builder.add(main, Op(3), None, &[two.into(), main.into()]);
+//! let (module, ids) = builder.finish_numbered()?;
+//!
+//! let mut out = Vec::new();
+//! text::dump_insts(&module, &[ids[main]], &mut out, &text::Options::default())?;
+//! assert_eq!(out, b"%2 = func \"main\"\n  %3 = const 2\n  %4 = op3 %3, %2(\"main\")\n");
+//! # Ok::<(), irpack::Error>(())
+//! ```
+//!
+//! SPIR-V is shown as standard assembly. Any other dialect has a line for each instruction, below
+//! its parent and indented:
+//!
+//! | text | meaning |
+//! |---|---|
+//! | `%7 = add %5, %6 : %3` | index, opcode, operands, result type |
+//! | `op12` | an opcode without a name |
+//! | `%3(Int)`, `%4("x")` | a top-level instruction, with a hint: its opcode or its literal |
+//! | `none` | a reference to nothing |
+//! | `5`, `5u`, `5.0`, `?0x5` | 64-bit integer, 32-bit number, float, word of unknown meaning |
+//! | `"a\n"`, `x"00ff"` | string, blob |
+//! | `// a.slang:3:14` | source location |
+
+mod generic;
+mod walk;
+
+use std::io::Write;
+
+pub(crate) use generic::{Brief, Generic, OpName};
+pub(crate) use walk::Preorder;
+
+use crate::{InstId, Result, Source, dialects};
+
+/// How a module is shown.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Colours the text with ANSI escapes.
+    pub color: bool,
+}
+
+/// Writes the whole module. `out` needs no buffer.
+pub fn dump(source: &dyn Source, mut out: impl Write, options: &Options) -> Result<()> {
+    let semantics = dialects::semantics(source)?;
+    Generic::new(source, &*semantics, options)?.write_module(&mut out)
+}
+
+/// Writes the given instructions with their descendants. `out` needs no buffer.
+pub fn dump_insts(
+    source: &dyn Source,
+    insts: &[InstId],
+    mut out: impl Write,
+    options: &Options,
+) -> Result<()> {
+    let semantics = dialects::semantics(source)?;
+    Generic::new(source, &*semantics, options)?.write_insts(insts, &mut out)
+}
+
+/// Appends the indentation for `depth`. Past a limit the depth is a number, so that the text of a
+/// deep tree is not quadratic.
+pub(crate) fn indent(depth: usize, text: &mut String) {
+    const MAX_DEPTH: usize = 24;
+
+    text.extend(std::iter::repeat_n("  ", depth.min(MAX_DEPTH)));
+    if depth > MAX_DEPTH {
+        text.extend(["[", itoa::Buffer::new().format(depth), "] "]);
+    }
+}

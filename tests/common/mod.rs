@@ -55,7 +55,9 @@ pub fn read(path: impl AsRef<Path>) -> Vec<u8> {
 
 /// Runs a command that must succeed, and gives its standard output.
 pub fn run(command: &mut Command) -> Vec<u8> {
-    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let output = command
+        .output()
+        .unwrap_or_else(|error| panic!("{command:?}: {error}"));
     let errors = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "{command:?} failed: {errors}");
     output.stdout

@@ -1,0 +1,235 @@
+//! A hash for each symbol, in near-linear time. See `spec/hash.md`.
+//!
+//! A *unit* is the root, or a top-level instruction with its descendants. Units that need each
+//! other form a *component*, whose *shape* is a Merkle hash of all that it needs. A shape cannot
+//! tell whether two paths lead to one global or to two that look alike, so where a component needs
+//! two such *twins*, an *identity* that numbers them stands in for it.
+
+use std::rc::Rc;
+
+use super::graph::{self, Lists};
+use super::hash::{self, Domain, Encoder, Hash};
+use super::view::View;
+use crate::{InstId, Result, Symbol};
+
+/// A symbol and its hash.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SymbolHash<'a> {
+    /// The symbol.
+    pub symbol: Symbol<'a>,
+    /// The hash of its instruction and all that this needs.
+    pub hash: Hash,
+}
+
+/// The most twins that are tracked for one component, which bounds the time for each reference.
+const MAX_TWINS: usize = 32;
+
+pub(super) fn all<'a>(view: &View<'a>) -> Result<Vec<SymbolHash<'a>>> {
+    let units = Units::of(view)?;
+    let components = Components::of(&units);
+    let hashes = components.hashes();
+    // An operand of unknown kind may refer to anything.
+    let whole = view.ids_count.then(|| hash::module(view)).transpose()?;
+
+    let mut encoder = Encoder::default();
+    let hashed = view.symbols()?.into_iter().map(|symbol| {
+        let (unit, _) = units.places[symbol.inst.index()];
+        let (component, position) = components.places[unit as usize];
+        encoder.start(Domain::Symbol);
+        encoder.hash(whole.unwrap_or(hashes[component as usize]));
+        encoder.u32(whole.map_or(position, |_| unit));
+        let hash = encoder.finish();
+        SymbolHash { symbol, hash }
+    });
+    Ok(hashed.collect())
+}
+
+/// The units in the module's order, the root first.
+struct Units {
+    /// By index: an instruction's unit, and its place there.
+    places: Vec<(u32, u32)>,
+    /// Of each unit alone, with other units numbered as in `needs`.
+    hashes: Vec<Hash>,
+    /// The root, then the other units that one refers to, in order of first use.
+    needs: Lists,
+    /// The units that describe one.
+    ties: Lists,
+}
+
+impl Units {
+    fn of(view: &View<'_>) -> Result<Self> {
+        let mut places = vec![(0, 0); view.table_len()];
+        for (head, unit) in view.heads().zip(0..) {
+            for (id, place) in view.unit(head)?.zip(0..) {
+                places[id.index()] = (unit, place);
+            }
+        }
+
+        let (mut hashes, mut needs, mut ties) = (Vec::new(), Lists::default(), Vec::new());
+        // By unit: the last unit that referred to it, and the number that it had there.
+        let mut numbers = vec![(u32::MAX, 0); view.heads().count()];
+        let mut encoder = Encoder::default();
+        for (head, unit) in view.heads().zip(0..) {
+            encoder.start(Domain::Unit);
+            numbers[unit as usize] = (unit, 1);
+            if head == InstId::ROOT {
+                encoder.dialect(view);
+            } else {
+                numbers[0] = (unit, needs.push(0) as u32 + 1);
+                let inst = view.source.inst(head)?;
+                let targets = view
+                    .semantics
+                    .tie(inst)
+                    .into_iter()
+                    .flat_map(|it| it.targets(inst));
+                ties.extend(targets.map(|target| (places[target.index()].0, unit)));
+            }
+            for id in view.unit(head)? {
+                let inst = view.source.inst(id)?;
+                encoder.operation(view, inst, |encoder, target| {
+                    let (other, place) = places[target.index()];
+                    let number = &mut numbers[other as usize];
+                    if number.0 != unit {
+                        *number = (unit, needs.push(other) as u32 + 1);
+                    }
+                    encoder.u32(number.1);
+                    encoder.u32(place);
+                });
+                let children = match id {
+                    InstId::ROOT => 0,
+                    _ => view.among(inst.children()).count(),
+                };
+                encoder.notes(view, inst, children)?;
+            }
+            needs.close();
+            hashes.push(encoder.finish());
+        }
+        let ties = Lists::grouped(hashes.len(), ties);
+        Ok(Self {
+            places,
+            hashes,
+            needs,
+            ties,
+        })
+    }
+}
+
+/// The components, each after all that it needs.
+struct Components {
+    /// By unit: its component, and its position there.
+    places: Vec<(u32, u32)>,
+    shapes: Vec<Hash>,
+    /// The other component for each entry of the members' `needs` that has one.
+    needs: Lists,
+    /// Each one's first unit in the module's order.
+    firsts: Vec<u32>,
+}
+
+impl Components {
+    fn of(units: &Units) -> Self {
+        let successors = |unit| units.needs[unit].iter().chain(&units.ties[unit]).copied();
+        let mut all = Self {
+            places: vec![(0, 0); units.hashes.len()],
+            shapes: Vec::new(),
+            needs: Lists::default(),
+            firsts: Vec::new(),
+        };
+        let (mut members, mut encoder) = (Vec::new(), Encoder::default());
+        for (found, component) in graph::components(units.hashes.len(), successors)
+            .iter()
+            .zip(0..)
+        {
+            found.clone_into(&mut members);
+            members.sort_unstable_by_key(|&unit| (&units.hashes[unit as usize], unit));
+            for (&unit, position) in members.iter().zip(0..) {
+                all.places[unit as usize] = (component, position);
+            }
+            encoder.start(Domain::Shape);
+            for &unit in &members {
+                encoder.hash(units.hashes[unit as usize]);
+                for &needed in &units.needs[unit] {
+                    let (other, position) = all.places[needed as usize];
+                    encoder.u32(position);
+                    encoder.0.push(u8::from(other != component));
+                    if other != component {
+                        encoder.hash(all.shapes[other as usize]);
+                        all.needs.push(other);
+                    }
+                }
+            }
+            all.needs.close();
+            all.shapes.push(encoder.finish());
+            all.firsts.extend(members.iter().min());
+        }
+        all
+    }
+
+    /// For each component that has twins: the first of them, and how many come before this one.
+    fn twins(&self) -> Vec<Option<(u32, u32)>> {
+        let mut order: Vec<_> = (0..self.shapes.len()).collect();
+        order.sort_unstable_by_key(|&it| (&self.shapes[it], self.firsts[it]));
+        let mut twins = vec![None; order.len()];
+        for alike in order.chunk_by(|&a, &b| self.shapes[a] == self.shapes[b]) {
+            for (&component, earlier) in alike.iter().zip(0..).filter(|_| alike.len() > 1) {
+                twins[component] = Some((alike[0] as u32, earlier));
+            }
+        }
+        twins
+    }
+
+    /// The shape of each component, or its identity where the shape would be ambiguous.
+    fn hashes(&self) -> Vec<Hash> {
+        let mut identities = self.shapes.clone();
+        let mut hashes = self.shapes.clone();
+        // The twins that each component is or needs, sorted; `None` once it is ambiguous.
+        let mut reached: Vec<Option<Twins>> = Vec::new();
+        let mut encoder = Encoder::default();
+        for ((at, needs), twin) in self.needs.iter().enumerate().zip(self.twins()) {
+            let needs = needs.iter().map(|&other| other as usize);
+            let earlier = twin.map_or(0, |(_, earlier)| earlier);
+            if earlier != 0 || needs.clone().any(|it| identities[it] != self.shapes[it]) {
+                encoder.start(Domain::Identity);
+                encoder.hash(self.shapes[at]);
+                encoder.u32(earlier);
+                needs
+                    .clone()
+                    .for_each(|other| encoder.hash(identities[other]));
+                identities[at] = encoder.finish();
+            }
+            let twins = union(twin, needs.map(|other| reached[other].as_ref()));
+            if twins.is_none() {
+                hashes[at] = identities[at];
+            }
+            reached.push(twins);
+        }
+        hashes
+    }
+}
+
+/// Twins, each as the first of its kind and its own number among them.
+type Twins = Rc<[(u32, u32)]>;
+
+/// `own` and all of `sets`, unless one is missing, or they hold two of a kind or too many.
+fn union<'a>(
+    own: Option<(u32, u32)>,
+    sets: impl Iterator<Item = Option<&'a Twins>>,
+) -> Option<Twins> {
+    let mut all = Vec::from_iter(own);
+    let mut largest: Option<&Twins> = None;
+    for set in sets {
+        let set = set?;
+        if largest.is_none_or(|largest| set.len() > largest.len()) {
+            largest = Some(set);
+        }
+        for &twin in set.iter() {
+            match all.binary_search_by_key(&twin.0, |&(kind, _)| kind) {
+                Ok(at) if all[at] == twin => {}
+                Err(at) if all.len() < MAX_TWINS => all.insert(at, twin),
+                _ => return None,
+            }
+        }
+    }
+    let shared = largest.filter(|largest| largest.len() == all.len());
+    Some(shared.map_or_else(|| all.into(), Rc::clone))
+}

@@ -1,0 +1,146 @@
+//! The part of a module that a comparison counts, and its canonical bytes.
+
+use super::Options;
+use crate::Result;
+use crate::ir::{Attachment, Inst, InstId, Loc, Operand, RawLoc, Role, Source};
+use crate::semantics::{self, Semantics, Symbol};
+
+/// A module without what the options leave out.
+pub(super) struct View<'a> {
+    pub source: &'a dyn Source,
+    pub semantics: Box<dyn Semantics>,
+    pub ignore_debug: bool,
+    /// Whether an operand of unknown kind may name an instruction by its original id.
+    pub ids_count: bool,
+    /// By index: the place among the instructions that count, from 1, or 0 for one that does not.
+    ranks: Vec<u32>,
+}
+
+impl<'a> View<'a> {
+    pub fn new(
+        source: &'a dyn Source,
+        semantics: Box<dyn Semantics>,
+        options: &Options,
+    ) -> Result<Self> {
+        let counts = match options.ignore_debug {
+            true => without_debug(source, &*semantics)?,
+            false => vec![true; source.ids().len() + 1],
+        };
+        let mut view = Self {
+            source,
+            semantics,
+            ignore_debug: options.ignore_debug,
+            ids_count: false,
+            ranks: vec![0; counts.len()],
+        };
+        for (id, rank) in source.ids().filter(|id| counts[id.index()]).zip(1..) {
+            view.ranks[id.index()] = rank;
+            let is_word = |(_, operand)| matches!(operand, Operand::Word(_));
+            let has_word = view.operands(source.inst(id)?).any(is_word);
+            view.ids_count |= has_word;
+        }
+        Ok(view)
+    }
+
+    /// The length of a table that has an entry for each index.
+    pub fn table_len(&self) -> usize {
+        self.ranks.len()
+    }
+
+    /// A number for `id` that what is left out does not affect.
+    pub fn rank(&self, id: InstId) -> u32 {
+        self.ranks[id.index()]
+    }
+
+    pub fn counts(&self, id: InstId) -> bool {
+        self.rank(id) != 0
+    }
+
+    /// Those of `ids` that count.
+    pub fn among(
+        &self,
+        ids: impl DoubleEndedIterator<Item = InstId>,
+    ) -> impl DoubleEndedIterator<Item = InstId> {
+        ids.filter(|&id| self.counts(id))
+    }
+
+    /// The root and the top-level instructions that count.
+    pub fn heads(&self) -> impl DoubleEndedIterator<Item = InstId> {
+        std::iter::once(InstId::ROOT).chain(self.among(self.source.top_level()))
+    }
+
+    /// `head` and, unless it is the root, its descendants that count, breadth first.
+    pub fn unit(&self, head: InstId) -> Result<impl Iterator<Item = InstId>> {
+        Ok(std::iter::once(head).chain(self.among(self.source.body(head)?)))
+    }
+
+    /// The operands that count, with their positions.
+    pub fn operands(&self, inst: Inst<'a>) -> impl Iterator<Item = (usize, Operand<'a>)> {
+        let is_root = inst.id() == InstId::ROOT;
+        let all = inst.operands().enumerate();
+        all.filter(move |&(position, _)| !(is_root && self.semantics.is_encoding(position)))
+    }
+
+    /// The original id if it counts, or else 0.
+    pub fn original_id(&self, inst: Inst<'_>) -> u32 {
+        let id = self.ids_count.then(|| inst.original_id());
+        id.flatten().map_or(0, u32::from)
+    }
+
+    /// The locations that count.
+    pub fn locs(&self, id: InstId) -> Result<(Option<RawLoc>, Option<Loc>)> {
+        if self.ignore_debug {
+            return Ok((None, None));
+        }
+        Ok((self.source.raw_loc(id)?, self.source.loc(id)?))
+    }
+
+    /// The attachments that count, by name, with their bytes.
+    pub fn attachments(&self) -> Result<Vec<(Attachment<'a>, &'a [u8])>> {
+        let counts = |attachment: &Attachment<'_>| match attachment.role {
+            Role::Content => true,
+            Role::Debug => !self.ignore_debug,
+            Role::Encoding => false,
+        };
+        let all = self.source.attachments()?.into_iter().filter(counts);
+        all.map(|it| Ok((it, self.source.attachment(it.name)?.unwrap_or_default())))
+            .collect()
+    }
+
+    /// The top-level instruction whose part `head` describes, or else `head` itself.
+    pub fn subject(&self, head: InstId) -> Result<InstId> {
+        let inst = self.source.inst(head)?;
+        let tie = self.semantics.tie(inst).filter(|_| head != InstId::ROOT);
+        let target = tie.and_then(|tie| tie.targets(inst).next());
+        self.source.owner(target.unwrap_or(head))
+    }
+
+    /// The symbols of instructions that count. Their names are found even if those do not count.
+    pub fn symbols(&self) -> Result<Vec<Symbol<'a>>> {
+        let mut symbols = semantics::symbols(self.source, &*self.semantics)?;
+        let top_level = self.source.top_level();
+        symbols.retain(|symbol| top_level.contains(symbol.inst) && self.counts(symbol.inst));
+        Ok(symbols)
+    }
+}
+
+/// By index, whether an instruction is left once debug information is gone.
+fn without_debug(source: &dyn Source, semantics: &dyn Semantics) -> Result<Vec<bool>> {
+    let mut counts = vec![false; source.ids().len() + 1];
+    let mut pending = vec![InstId::ROOT];
+    while let Some(id) = pending.pop() {
+        if std::mem::replace(&mut counts[id.index()], true) {
+            continue;
+        }
+        let inst = source.inst(id)?;
+        for child in inst.children() {
+            if !semantics.is_debug(source, source.inst(child)?)? {
+                pending.push(child);
+            }
+        }
+        pending.extend(inst.references().filter(|target| !counts[target.index()]));
+        // What is referred to may lie below a debug instruction.
+        pending.extend(source.parent(id)?);
+    }
+    Ok(counts)
+}
