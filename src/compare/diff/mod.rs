@@ -3,18 +3,19 @@
 //! Instructions are first paired, and the new module's are shown under the labels of their
 //! partners, so that renumbering changes no line. Only the lines of hunks are ever made text.
 
+mod edits;
 mod hunks;
 mod pairing;
 
 use std::fmt;
 
 use similar::DiffOp;
-use similar::algorithms::{Capture, Replace, myers};
 
 use super::equal::{self, Difference};
 use super::view::View;
 use crate::text::Brief;
 use crate::{InstId, Result};
+use edits::edits;
 use hunks::Sections;
 use pairing::Pairing;
 
@@ -135,13 +136,6 @@ pub(super) fn between<'a>(old: &View<'a>, new: &View<'a>) -> Result<Diff<'a>> {
     }
     diff.unnamed = sections.hunks(InstId::ROOT, InstId::ROOT)?;
     Ok(diff)
-}
-
-/// How to turn `old` into `new`. The search is bounded by work, not by a clock, so that it repeats.
-fn edits<T: Eq + std::hash::Hash>(old: &[T], new: &[T]) -> Vec<DiffOp> {
-    let mut edits = Replace::new(Capture::new());
-    let Ok(()) = myers::diff(&mut edits, old, 0..old.len(), new, 0..new.len());
-    edits.into_inner().into_ops()
 }
 
 impl fmt::Display for Diff<'_> {
