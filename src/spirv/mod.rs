@@ -1,7 +1,54 @@
-//! The `spirv` module.
+//! SPIR-V: in and out byte for byte, typed operands, assembly text and reflection.
+//!
+//! ```
+//! use irpack::spirv::{self, op};
+//!
+//! let bytes = std::fs::read("tests/fixtures/spirv/sample.spv")?;
+//! let module = spirv::import(&bytes)?;
+//! assert!(module.insts().any(|inst| inst.op() == op::ENTRY_POINT));
+//! assert_eq!(spirv::export(&module)?, bytes);
+//! # Ok::<(), irpack::Error>(())
+//! ```
 
 pub mod build;
 pub mod edit;
+pub mod enums;
+mod export;
+mod grammar;
+mod header;
+pub(crate) mod hints;
+mod import;
+pub(crate) mod pages;
 pub mod query;
 pub(crate) mod semantics;
 pub mod trim;
+
+/// Opcodes, for use in patterns.
+///
+/// ```
+/// assert_eq!(irpack::spirv::op::TYPE_INT, irpack::Op(21));
+/// ```
+pub mod op {
+    include!("generated/op.rs");
+}
+
+/// The numbers of the instructions of each extended set.
+///
+/// ```
+/// assert_eq!(irpack::spirv::ext::glsl::SQRT, 31);
+/// ```
+pub mod ext {
+    include!("generated/ext.rs");
+}
+
+pub use export::{encode_inst, export};
+pub use grammar::{Defines, ExtSet, OpInfo};
+pub use header::{ByteOrder, Header};
+pub use import::{import, import_with};
+
+use crate::Dialect;
+
+/// The dialect of SPIR-V modules.
+pub fn dialect() -> Dialect {
+    Dialect::new(Dialect::SPIRV, 1)
+}

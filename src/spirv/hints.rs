@@ -1,0 +1,1 @@
+//! What the page encoder is told about SPIR-V.

@@ -1,0 +1,1 @@
+//! SPIR-V words straight from the pages of a file.
