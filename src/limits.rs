@@ -45,6 +45,22 @@ impl Limits {
         Ok(())
     }
 
+    /// Refuses to read an input of `len` bytes whole if that is too many.
+    pub(crate) fn check_input(&self, len: u64) -> Result<()> {
+        let max = self.max_bytes;
+        if len > max {
+            let message = format!("the input exceeds the limit of {max} bytes");
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
+        Ok(())
+    }
+
+    /// The smallest input that may decode to `decoded` bytes, if any may.
+    pub(crate) fn least_stored(&self, decoded: u64) -> Option<u64> {
+        let grown = decoded.saturating_sub(self.free_bytes);
+        (decoded <= self.max_bytes).then(|| grown.div_ceil(self.max_expansion.max(1).into()))
+    }
+
     /// Refuses to turn `stored` bytes of input into `decoded` bytes if that is too many.
     pub(crate) fn check_size(&self, stored: u64, decoded: u64) -> Result<()> {
         let grown = stored.saturating_mul(self.max_expansion.into());

@@ -42,6 +42,17 @@ impl fmt::Display for Format {
     }
 }
 
+/// The bytes at the start of a file that are enough to say what it is.
+pub(crate) const LOOK_AHEAD: u64 = 256;
+
+/// The error for a directory where a file was expected.
+pub(crate) fn directory() -> Error {
+    Error::new(
+        ErrorKind::Unrecognized,
+        "found a directory; expected a file",
+    )
+}
+
 /// The error for a file that starts with `bytes` and is not what was `expected`.
 pub(crate) fn unexpected(bytes: &[u8], expected: impl fmt::Display) -> Error {
     let message = format!("found {}; expected {expected}", describe(bytes));
@@ -52,7 +63,7 @@ fn describe(bytes: &[u8]) -> String {
     if let Some(format) = Format::of(bytes) {
         return format.to_string();
     }
-    let start = &bytes[..bytes.len().min(256)];
+    let start = &bytes[..bytes.len().min(LOOK_AHEAD as usize)];
     let has = |text: &str| memchr::memmem::find(start, text.as_bytes()).is_some();
     let is_text = start
         .iter()

@@ -86,7 +86,7 @@ impl Iterator for InstRange {
 
     #[inline]
     fn next(&mut self) -> Option<InstId> {
-        if self.is_empty() {
+        if self.start >= self.end {
             return None;
         }
         self.start += 1;
@@ -109,7 +109,7 @@ impl Iterator for InstRange {
 impl DoubleEndedIterator for InstRange {
     #[inline]
     fn next_back(&mut self) -> Option<InstId> {
-        if self.is_empty() {
+        if self.start >= self.end {
             return None;
         }
         self.end -= 1;

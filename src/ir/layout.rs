@@ -127,6 +127,12 @@ impl Layout {
         (count as usize, (count + wide) as usize)
     }
 
+    /// The number of strings and blobs in a spelling.
+    #[inline]
+    pub fn strings(spelling: u16) -> usize {
+        (spelling >> 2 & !(spelling >> 1) & 0o11111).count_ones() as usize
+    }
+
     /// The words that lead the operands of a [`Self::MIXED`] record.
     pub fn kind_words(kinds: &[Kind]) -> impl Iterator<Item = u32> {
         let pack = |group: &[Kind]| group.iter().rfold(0, |word, &kind| word << 4 | kind as u32);

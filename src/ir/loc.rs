@@ -55,9 +55,16 @@ impl LocRun {
 
     /// Gives `loc` to the instruction `id`, which must come after all of `runs`.
     pub(crate) fn push(runs: &mut Vec<Self>, id: InstId, loc: Loc) {
+        Self::append(runs, Self::new(loc, id.get(), 1));
+    }
+
+    /// Appends `run`, which must come after all of `runs`, and joins it to the last if it can.
+    pub(crate) fn append(runs: &mut Vec<Self>, run: Self) {
         match runs.last_mut() {
-            Some(run) if run.loc() == loc && run.insts().end == id.get() => run.count += 1,
-            _ => runs.push(Self::new(loc, id.get(), 1)),
+            Some(last) if last.loc == run.loc && run.first == last.insts().end => {
+                last.count += run.count
+            }
+            _ => runs.push(run),
         }
     }
 }

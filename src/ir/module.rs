@@ -6,8 +6,7 @@ use std::fmt;
 use zerocopy::IntoBytes;
 use zerocopy::little_endian::U32;
 
-use super::record::ChildRun;
-use super::tables::Tables;
+use super::tables::{Tables, stream_ranges};
 use super::{Attachment, Dialect, Inst, InstId, InstRange, Loc, LocRun, RawLoc, Role, Source};
 use crate::Result;
 
@@ -77,17 +76,7 @@ impl Module {
     pub(crate) fn stream_ranges(&self) -> impl Iterator<Item = InstRange> {
         let Tables { heads, bodies, .. } = &self.tables;
         let runs = heads.runs.get(1..).unwrap_or_default();
-        let mut head = heads.first;
-        (0..=runs.len()).flat_map(move |at| {
-            let start = |at| {
-                runs.get(at)
-                    .map_or(bodies.end(), |run: &ChildRun| run.first.get())
-            };
-            let from = head;
-            head = runs.get(at).map_or(heads.end(), |run| run.parent.get() + 1);
-            let body = InstRange::new(start(at), start(at + 1));
-            [InstRange::new(from, head), body]
-        })
+        stream_ranges(heads.range(), bodies.range(), runs).flatten()
     }
 
     /// The debug locations, as runs sorted by instruction.

@@ -27,11 +27,43 @@ impl Span<'_> {
         self.first + self.records.len() as u32
     }
 
+    pub fn range(&self) -> InstRange {
+        InstRange::new(self.first, self.end())
+    }
+
     #[inline]
     pub fn children(&self, parent: InstId) -> InstRange {
         self.runs
             .binary_search_by_key(&parent.get(), |run| run.parent.get())
             .map_or_else(|_| InstRange::default(), |at| self.runs[at].children())
+    }
+
+    /// The place in `runs` of the first parent from the index `parent` on.
+    pub fn run_from(&self, parent: u32) -> usize {
+        self.runs.partition_point(|run| run.parent.get() < parent)
+    }
+
+    /// The records of `range`, which must lie in this span.
+    #[inline]
+    pub fn records_of(&self, range: &InstRange) -> &[Record] {
+        &self.records[self.slots(range)]
+    }
+
+    /// The original ids of `range`, if the module has any.
+    #[inline]
+    pub fn ids_of(&self, range: &InstRange) -> &[U32] {
+        self.ids.get(self.slots(range)).unwrap_or_default()
+    }
+
+    /// The runs of the parents in `range`, without the root's.
+    pub fn runs_of(&self, range: &InstRange) -> &[ChildRun] {
+        let first = range.start.max(InstId::ROOT.get() + 1);
+        &self.runs[self.run_from(first)..self.run_from(range.end)]
+    }
+
+    #[inline]
+    fn slots(&self, range: &InstRange) -> std::ops::Range<usize> {
+        (range.start - self.first) as usize..(range.end - self.first) as usize
     }
 
     /// The last parent here whose children start at or before `id`, and those children.
@@ -141,6 +173,11 @@ impl Tables<'_> {
         })
     }
 
+    /// Whether any instruction has an original id.
+    pub fn has_ids(&self) -> bool {
+        !self.heads.ids.is_empty()
+    }
+
     /// The parent of `id`, if it is one of these instructions.
     pub fn parent(&self, id: InstId) -> Option<InstId> {
         let runs = [&self.heads, &self.bodies].map(|span| span.last_run_up_to(id));
@@ -169,6 +206,28 @@ impl Tables<'_> {
         InstRange::new(runs[at].first.get(), end)
     }
 
+    /// Appends the plain page that comes next in stream order.
+    pub fn append(&mut self, page: &Tables<'_>) {
+        for (span, more) in [
+            (&mut self.heads, &page.heads),
+            (&mut self.bodies, &page.bodies),
+        ] {
+            span.records.to_mut().extend_from_slice(&more.records);
+            span.ids.to_mut().extend_from_slice(&more.ids);
+            span.runs.to_mut().extend_from_slice(&more.runs);
+        }
+        let (pools, more) = (&mut self.pools, &page.pools);
+        pools.externals.to_mut().extend_from_slice(&more.externals);
+        pools
+            .string_ends
+            .to_mut()
+            .extend_from_slice(&more.string_ends);
+        pools
+            .string_bytes
+            .to_mut()
+            .extend_from_slice(&more.string_bytes);
+    }
+
     pub fn size_in_bytes(&self) -> usize {
         let span = |span: &Span<'_>| {
             span.records.as_bytes().len() + span.ids.as_bytes().len() + span.runs.as_bytes().len()
@@ -179,4 +238,23 @@ impl Tables<'_> {
             + self.pools.string_ends.as_bytes().len()
             + self.pools.string_bytes.len()
     }
+}
+
+/// A stretch of stream order as pairs: some heads, then the descendants of the last of them.
+///
+/// `runs` are those of `heads`, without the root's. A stretch that starts inside a body has no heads.
+pub(crate) fn stream_ranges(
+    heads: InstRange,
+    bodies: InstRange,
+    runs: &[ChildRun],
+) -> impl Iterator<Item = [InstRange; 2]> {
+    let (mut head, mut body) = (heads.start, bodies.start);
+    (0..=runs.len()).map(move |at| {
+        let head_end = runs.get(at).map_or(heads.end, |run| run.parent.get() + 1);
+        let body_end = runs.get(at + 1).map_or(bodies.end, |next| next.first.get());
+        [
+            InstRange::new(std::mem::replace(&mut head, head_end), head_end),
+            InstRange::new(std::mem::replace(&mut body, body_end), body_end),
+        ]
+    })
 }

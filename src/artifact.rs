@@ -1,0 +1,144 @@
+//! A module from a file of any format.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::ir::{Module, Source};
+use crate::read::input::{Input, read_all};
+use crate::{Error, Format, Limits, Reader, Result, sniff};
+
+/// A module from an `.irm`, SPIR-V or Slang file, told by its content.
+///
+/// An `.irm` file is read lazily. The others are imported whole.
+#[derive(Debug)]
+pub struct Artifact<'a> {
+    format: Format,
+    size: u64,
+    content: Content<'a>,
+}
+
+#[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "it is never kept in bulk")]
+enum Content<'a> {
+    Lazy(Reader<'a>),
+    Loaded(Module),
+}
+
+impl Artifact<'static> {
+    /// Opens a file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(path, &Limits::default())
+    }
+
+    /// Like [`open`](Self::open), under other limits.
+    pub fn open_with(path: impl AsRef<Path>, limits: &Limits) -> Result<Self> {
+        let path = path.as_ref();
+        let input = File::open(path)
+            .map_err(Error::from)
+            .and_then(|file| Input::file(file, limits));
+        Self::named(input, path, limits)
+    }
+
+    /// Reads a stream to its end. Errors call it `name`.
+    pub fn read(stream: impl Read, name: impl AsRef<Path>, limits: &Limits) -> Result<Self> {
+        let input = read_all(stream, 0, limits).map(|bytes| Input::Bytes(bytes.into()));
+        Self::named(input, name.as_ref(), limits)
+    }
+
+    fn named(input: Result<Input<'static>>, path: &Path, limits: &Limits) -> Result<Self> {
+        let artifact = input.and_then(|input| Self::from_input(input, limits));
+        let mut artifact = artifact.map_err(|error| error.in_file(path))?;
+        if let Content::Lazy(reader) = &mut artifact.content {
+            reader.file.path = Some(path.to_owned());
+        }
+        Ok(artifact)
+    }
+}
+
+impl<'a> Artifact<'a> {
+    /// Opens a file's bytes, borrowed or owned.
+    pub fn new(bytes: impl Into<Cow<'a, [u8]>>) -> Result<Self> {
+        Self::new_with(bytes, &Limits::default())
+    }
+
+    /// Like [`new`](Self::new), under other limits.
+    pub fn new_with(bytes: impl Into<Cow<'a, [u8]>>, limits: &Limits) -> Result<Self> {
+        Self::from_input(Input::Bytes(bytes.into()), limits)
+    }
+
+    fn from_input(input: Input<'a>, limits: &Limits) -> Result<Self> {
+        let size = input.len();
+        let start = input.bytes(0..size.min(sniff::LOOK_AHEAD))?;
+        let format = Format::of(&start).filter(|&format| format != Format::Pack);
+        let format =
+            format.ok_or_else(|| sniff::unexpected(&start, "a SPIR-V, Slang or irpack module"))?;
+        let content = match format {
+            Format::Irm => Content::Lazy(Reader::from_input(input, limits)?),
+            _ => {
+                limits.check_input(size)?;
+                Content::Loaded(crate::store::import(
+                    format,
+                    &input.bytes(0..size)?,
+                    limits,
+                )?)
+            }
+        };
+        Ok(Self {
+            format,
+            size,
+            content,
+        })
+    }
+
+    /// The format of the file.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The size of the file.
+    pub fn file_size(&self) -> u64 {
+        self.size
+    }
+
+    /// The module.
+    pub fn source(&self) -> &dyn Source {
+        match &self.content {
+            Content::Lazy(reader) => reader,
+            Content::Loaded(module) => module,
+        }
+    }
+
+    /// The reader, if the file is an `.irm`.
+    pub fn reader(&self) -> Option<&Reader<'a>> {
+        match &self.content {
+            Content::Lazy(reader) => Some(reader),
+            Content::Loaded(_) => None,
+        }
+    }
+
+    /// The whole module, loaded if it is not yet.
+    pub fn module(&self) -> Result<Cow<'_, Module>> {
+        match &self.content {
+            Content::Lazy(reader) => reader.load().map(Cow::Owned),
+            Content::Loaded(module) => Ok(Cow::Borrowed(module)),
+        }
+    }
+
+    /// Like [`module`](Self::module), and lets go of the file.
+    pub fn into_module(self) -> Result<Module> {
+        match self.content {
+            Content::Lazy(reader) => reader.load(),
+            Content::Loaded(module) => Ok(module),
+        }
+    }
+
+    /// The module as a SPIR-V or Slang file.
+    pub fn export(&self) -> Result<Vec<u8>> {
+        match &self.content {
+            Content::Lazy(reader) => reader.export(),
+            Content::Loaded(module) => module.export(),
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! The page coding: instructions as tokens that name shapes, and the bytes of the shapes' holes.
+//!
+//! A [`form::Form`] says how an instruction is put together: its op and, for the type and the
+//! first operands, either a constant or a hole of fixed width that is relative to some base. A
+//! *shape* is a form with a result type. Each form is compiled once into a [`template::Template`],
+//! so that decoding an instruction is a shuffle and a few additions, whatever its op.
+//!
+//! References are *value numbers*, which are local to the page: first its *imports*, then those
+//! of its instructions that are flagged as values. Whoever decodes gives each value its *name*:
+//! an index for the model, a result id for SPIR-V.
+
+mod classify;
+mod column;
+pub(crate) mod compress;
+pub(crate) mod encode;
+pub(crate) mod expand;
+mod form;
+pub(crate) mod hints;
+mod list;
+pub(crate) mod locs;
+pub(crate) mod page;
+pub(crate) mod priors;
+mod records;
+mod shapes;
+mod template;
+pub(crate) mod tree;
+mod values;
+#[cfg(feature = "zstd")]
+mod zstd;

@@ -1,0 +1,230 @@
+//! The encoder's tables of forms and shapes.
+
+use std::hash::BuildHasher;
+use std::sync::LazyLock;
+
+use fearless_simd::{prelude::*, u32x8};
+use hashbrown::HashTable;
+
+use super::form::{Form, LANES, Lane, MAX_HOLE_BYTES, Traits};
+use super::priors::Priors;
+
+/// A form as the encoder's vectors hold it. As a shape, lane 0 has the type's number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Key {
+    lanes: [u32; LANES],
+    /// The op, traits and context.
+    head: u32,
+}
+
+/// Random, so that no input can be made to collide. The output does not depend on them.
+static FACTORS: LazyLock<[u32; LANES + 1]> = LazyLock::new(|| {
+    let random = foldhash::quality::RandomState::default();
+    std::array::from_fn(|lane| random.hash_one(lane) as u32 | 1)
+});
+
+impl Key {
+    const CONTEXT_SHIFT: u32 = 26;
+
+    #[inline(always)]
+    pub fn new(op: u16, traits: u16, context: usize, lanes: [u32; LANES]) -> Self {
+        let head =
+            u32::from(op) | u32::from(traits) << 16 | (context as u32) << Self::CONTEXT_SHIFT;
+        Self { lanes, head }
+    }
+
+    fn form(&self) -> Form {
+        Form {
+            op: self.head as u16,
+            traits: Traits((self.head % (1 << Self::CONTEXT_SHIFT) >> 16) as u16),
+            context: (self.head >> Self::CONTEXT_SHIFT) as u8,
+            lanes: self.lanes.map(Lane),
+        }
+    }
+
+    #[inline(always)]
+    fn hash<S: Simd>(&self, simd: S, factors: &[u32; LANES + 1]) -> u32 {
+        let lanes = u32x8::load_array_ref(simd, &self.lanes);
+        let products = lanes * u32x8::from_slice(simd, &factors[..LANES]);
+        let mixed = (products ^ (products >> 15)).reduce_sum();
+        (mixed ^ self.head).wrapping_mul(factors[LANES])
+    }
+
+    #[inline(always)]
+    fn matches<S: Simd>(&self, simd: S, other: &Self) -> bool {
+        let vector = |key: &Self| u32x8::load_array_ref(simd, &key.lanes);
+        vector(self).simd_eq(vector(other)).all_true() & (self.head == other.head)
+    }
+}
+
+/// How to gather an instruction's holes from its lanes' numbers.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Gather {
+    /// For each byte of the holes, its place among the bytes of the numbers.
+    pub bytes: [u8; 16],
+    pub len: u8,
+}
+
+impl Gather {
+    /// `None` if the holes are too wide for one instruction.
+    #[inline]
+    fn new(form: &Form) -> Option<Self> {
+        let mut bytes = [0; 4 * LANES + 4];
+        let mut len = 0;
+        for (lane, at) in form.lanes.iter().zip(0..) {
+            let places = u32::from_ne_bytes([0, 1, 2, 3]) + 0x0404_0404 * at;
+            bytes[len..len + 4].copy_from_slice(&places.to_le_bytes());
+            len += lane.size().hole_bytes();
+        }
+        let bytes = *bytes.first_chunk()?;
+        (len <= MAX_HOLE_BYTES).then_some(Self {
+            bytes,
+            len: len as u8,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    key: Key,
+    hash: u32,
+    gather: Gather,
+}
+
+/// Forms or shapes, numbered in the order in which they were added.
+#[derive(Debug, Default)]
+pub(super) struct Table {
+    entries: Vec<Entry>,
+    by_hash: HashTable<u32>,
+}
+
+impl Table {
+    /// The table of these forms, which must be valid.
+    pub fn of(forms: &[Form]) -> Self {
+        let mut table = Self::default();
+        for form in forms {
+            let key = Key::new(
+                form.op,
+                form.traits.0,
+                form.context.into(),
+                form.lanes.map(|lane| lane.0),
+            );
+            let hash = fearless_simd::dispatch!(fearless_simd::Level::baseline(), simd => key.hash(simd, &FACTORS));
+            let gather = Gather::new(form).expect("valid forms have narrow holes");
+            table.add(Entry { key, hash, gather });
+        }
+        table
+    }
+
+    #[inline(always)]
+    fn find<S: Simd>(&self, simd: S, key: &Key, hash: u32) -> Option<(u32, &Entry)> {
+        for &number in self.by_hash.iter_hash(widen(hash)) {
+            let entry = &self.entries[number as usize];
+            if entry.key.matches(simd, key) {
+                return Some((number, entry));
+            }
+        }
+        None
+    }
+
+    #[inline]
+    fn add(&mut self, entry: Entry) {
+        let number = self.entries.len() as u32;
+        self.entries.push(entry);
+        let rehash = |&number: &u32| widen(self.entries[number as usize].hash);
+        self.by_hash
+            .insert_unique(widen(entry.hash), number, rehash);
+    }
+
+    fn clear(&mut self) {
+        self.entries.clear();
+        self.by_hash.clear();
+    }
+}
+
+/// Puts a product's best bits, the top ones, at both ends, where the table looks.
+#[inline(always)]
+fn widen(hash: u32) -> u64 {
+    u64::from(hash.swap_bytes()) | u64::from(hash << 14) << 32
+}
+
+/// The shapes of one page, and the streams that define them.
+#[derive(Debug)]
+pub(super) struct Shapes {
+    factors: [u32; LANES + 1],
+    shapes: Table,
+    forms: Table,
+    /// For each shape, 0 for a new form or one more than the number of its form.
+    pub form_numbers: Vec<u32>,
+    pub new_forms: Vec<u8>,
+    pub types: Vec<u32>,
+}
+
+impl Default for Shapes {
+    fn default() -> Self {
+        Self {
+            factors: *FACTORS,
+            shapes: Table::default(),
+            forms: Table::default(),
+            form_numbers: Vec::new(),
+            new_forms: Vec::new(),
+            types: Vec::new(),
+        }
+    }
+}
+
+impl Shapes {
+    pub fn clear(&mut self) {
+        self.shapes.clear();
+        self.forms.clear();
+        self.form_numbers.clear();
+        self.new_forms.clear();
+        self.types.clear();
+    }
+
+    /// The token for `shape`, which is defined if it is new. `None` if its holes are too wide.
+    #[inline(always)]
+    pub fn token<S: Simd>(
+        &mut self,
+        simd: S,
+        shape: &Key,
+        priors: &Priors,
+    ) -> Option<(u32, Gather)> {
+        let hash = shape.hash(simd, &self.factors);
+        if let Some((number, entry)) = self.shapes.find(simd, shape, hash) {
+            return Some((number + 1, entry.gather));
+        }
+
+        let ty = Lane(shape.lanes[0]);
+        let without_type = u32x8::from_fn(simd, |lane| if lane == 0 { 0xff } else { u32::MAX });
+        let lanes = (u32x8::load_array_ref(simd, &shape.lanes) & without_type).to_array();
+        let key = Key { lanes, ..*shape };
+        let form_hash = key.hash(simd, &self.factors);
+        let known = priors.table();
+        let (number, gather) = if let Some((number, entry)) = known.find(simd, &key, form_hash) {
+            (number + 1, entry.gather)
+        } else if let Some((number, entry)) = self.forms.find(simd, &key, form_hash) {
+            (known.entries.len() as u32 + number + 1, entry.gather)
+        } else {
+            let form = key.form();
+            let gather = Gather::new(&form)?;
+            form.write(&mut self.new_forms);
+            self.forms.add(Entry {
+                key,
+                hash: form_hash,
+                gather,
+            });
+            (0, gather)
+        };
+        self.form_numbers.push(number);
+        let types = self.types.len() + usize::from(ty.size() == super::form::Size::Constant);
+        self.types.push(ty.constant());
+        self.types.truncate(types);
+        self.shapes.add(Entry {
+            key: *shape,
+            hash,
+            gather,
+        });
+        Some((0, gather))
+    }
+}

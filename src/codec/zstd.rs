@@ -1,0 +1,139 @@
+//! Zstandard frames without magic number, size or checksum, which the container has.
+
+use std::cell::RefCell;
+use std::io::Cursor;
+
+use zstd::zstd_safe::zstd_sys::ZSTD_EndDirective::{ZSTD_e_end, ZSTD_e_flush};
+use zstd::zstd_safe::{
+    CCtx, CDict, CParameter, DCtx, DDict, DParameter, ErrorCode, FrameFormat, InBuffer, OutBuffer,
+    ResetDirective, compress_bound, get_error_name,
+};
+
+use super::priors::Priors;
+use crate::{Error, Result};
+
+/// From this level on, the encoder also tries a block for each stream, and keeps the smaller frame.
+const THOROUGH: u8 = 10;
+
+thread_local! {
+    // Setting a context up takes longer than coding a small module.
+    static COMPRESSORS: RefCell<Vec<((u8, u8), CCtx<'static>)>> = const { RefCell::new(Vec::new()) };
+    static DECOMPRESSOR: RefCell<Decompressor> = RefCell::default();
+}
+
+#[derive(Default)]
+struct Decompressor {
+    context: Option<DCtx<'static>>,
+    dictionaries: Vec<(u8, DDict<'static>)>,
+}
+
+/// How many pairs of priors and level a thread keeps a context for.
+const KEPT: usize = 2;
+
+pub(super) fn compress(
+    priors: &'static Priors,
+    level: u8,
+    raw: &[u8],
+    breaks: &[usize],
+    out: &mut Vec<u8>,
+) -> Result<()> {
+    let result = COMPRESSORS.with_borrow_mut(|contexts| {
+        let key = (priors.id, level);
+        if !contexts.iter().any(|(kept, _)| *kept == key) {
+            contexts.truncate(KEPT - 1);
+            contexts.insert(0, (key, compressor(priors, level)?));
+        }
+        let at = contexts
+            .iter()
+            .position(|(kept, _)| *kept == key)
+            .unwrap_or(0);
+        let context = &mut contexts[at].1;
+
+        let start = out.len();
+        out.reserve(compress_bound(raw.len()));
+        let mut end = Cursor::new(&mut *out);
+        end.set_position(start as u64);
+        context.compress2(&mut end, raw)?;
+        if level >= THOROUGH && !breaks.is_empty() {
+            for subset in [breaks, &breaks[breaks.len() - 1..]] {
+                let frame = in_blocks(context, raw, subset)?;
+                if frame.len() < out.len() - start {
+                    out.truncate(start);
+                    out.extend(frame);
+                }
+            }
+        }
+        Ok(())
+    });
+    result.map_err(|code| Error::invalid(describe(code)))
+}
+
+fn compressor(priors: &'static Priors, level: u8) -> Result<CCtx<'static>, ErrorCode> {
+    let mut context = CCtx::create();
+    context.set_parameter(CParameter::CompressionLevel(level.into()))?;
+    context.set_parameter(CParameter::Format(FrameFormat::Magicless))?;
+    context.set_parameter(CParameter::ContentSizeFlag(false))?;
+    context.set_parameter(CParameter::DictIdFlag(false))?;
+    if !priors.dictionary.is_empty() {
+        context.set_cdict(CDict::create_by_reference(priors.dictionary, level.into()))?;
+    }
+    Ok(context)
+}
+
+/// A frame whose blocks end at `breaks`, so that each stream gets entropy tables of its own.
+fn in_blocks(context: &mut CCtx<'_>, raw: &[u8], breaks: &[usize]) -> Result<Vec<u8>, ErrorCode> {
+    let mut frame = Vec::with_capacity(compress_bound(raw.len()) + 64 * breaks.len());
+    let mut output = OutBuffer::around(&mut frame);
+    context.reset(ResetDirective::SessionOnly)?;
+    context.set_pledged_src_size(Some(raw.len() as u64))?;
+    let mut start = 0;
+    for &end in breaks.iter().filter(|&&end| end < raw.len()) {
+        context.compress_stream2(
+            &mut output,
+            &mut InBuffer::around(&raw[start..end]),
+            ZSTD_e_flush,
+        )?;
+        start = end;
+    }
+    let left = context.compress_stream2(
+        &mut output,
+        &mut InBuffer::around(&raw[start..]),
+        ZSTD_e_end,
+    )?;
+    assert_eq!(left, 0, "the frame fits its bound");
+    Ok(frame)
+}
+
+pub(super) fn decompress(priors: &'static Priors, stored: &[u8], raw: &mut [u8]) -> Result<usize> {
+    let result = DECOMPRESSOR.with_borrow_mut(
+        |Decompressor {
+             context,
+             dictionaries,
+         }| {
+            let context = match context {
+                Some(context) => context,
+                None => {
+                    let context = context.insert(DCtx::create());
+                    context.set_parameter(DParameter::Format(FrameFormat::Magicless))?;
+                    context
+                }
+            };
+            if priors.dictionary.is_empty() {
+                return context.decompress(raw, stored);
+            }
+            let at = dictionaries
+                .iter()
+                .position(|(id, _)| *id == priors.id)
+                .unwrap_or_else(|| {
+                    dictionaries.push((priors.id, DDict::create_by_reference(priors.dictionary)));
+                    dictionaries.len() - 1
+                });
+            context.decompress_using_ddict(raw, stored, &dictionaries[at].1)
+        },
+    );
+    result.map_err(|code| Error::malformed(describe(code)))
+}
+
+fn describe(code: ErrorCode) -> String {
+    format!("zstd: {}", get_error_name(code))
+}

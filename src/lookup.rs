@@ -1,0 +1,166 @@
+//! Finds top-level instructions by name.
+
+use std::fmt;
+
+use crate::ir::{Inst, InstId, InstRange, Module, Source};
+use crate::semantics::{self, Symbol};
+use crate::{Artifact, Error, ErrorKind, Escaped, Reader, Result, dialects, extract};
+
+/// A top-level instruction that was found by name. Its descendants are read as they are visited.
+#[derive(Clone, Copy)]
+pub struct Definition<'a> {
+    source: &'a dyn Source,
+    symbol: Symbol<'a>,
+    inst: Inst<'a>,
+}
+
+impl<'a> Definition<'a> {
+    /// The symbol that matched.
+    pub fn symbol(&self) -> Symbol<'a> {
+        self.symbol
+    }
+
+    /// The instruction itself.
+    pub fn inst(&self) -> Inst<'a> {
+        self.inst
+    }
+
+    /// Its children.
+    pub fn children(&self) -> Insts<'a> {
+        Insts {
+            source: self.source,
+            ids: self.inst.children(),
+        }
+    }
+
+    /// All its descendants, breadth first.
+    pub fn descendants(&self) -> Result<Insts<'a>> {
+        Ok(Insts {
+            source: self.source,
+            ids: self.source.body(self.inst.id())?,
+        })
+    }
+
+    /// A module of the instruction and everything that it refers to, transitively.
+    pub fn closure(&self) -> Result<Module> {
+        extract::closure(self.source, &[self.inst.id()])
+    }
+}
+
+impl fmt::Debug for Definition<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Definition").field(&self.symbol).finish()
+    }
+}
+
+/// Consecutive instructions, read as they are visited. It ends after an error.
+#[derive(Clone)]
+pub struct Insts<'a> {
+    source: &'a dyn Source,
+    ids: InstRange,
+}
+
+impl<'a> Iterator for Insts<'a> {
+    type Item = Result<Inst<'a>>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let inst = self.source.inst(self.ids.next()?);
+        if inst.is_err() {
+            self.ids = InstRange::default();
+        }
+        Some(inst)
+    }
+}
+
+impl fmt::Debug for Insts<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Insts").field(&self.ids).finish()
+    }
+}
+
+/// Finding instructions by name, in anything that holds a module.
+///
+/// The names are Slang's mangled and readable ones; SPIR-V's entry points, linkage names and
+/// named functions; and those of a [described](crate::custom) dialect.
+macro_rules! lookups {
+    ($holder:ty, |$this:ident| $source:expr, |$name:ident| $candidates:expr) => {
+        impl $holder {
+            /// Every symbol, in the order of the instructions that declare them.
+            pub fn symbols(&self) -> Result<Vec<Symbol<'_>>> {
+                let $this = self;
+                semantics::symbols($source, &*dialects::semantics($source)?)
+            }
+
+            /// Every top-level instruction with this name, in order. With an index, which a file
+            /// of several pages has, only the pages of the candidates are read.
+            pub fn find(&self, name: impl AsRef<[u8]>) -> Result<Vec<Definition<'_>>> {
+                let ($this, $name) = (self, name.as_ref());
+                find($source, $name, $candidates)
+            }
+
+            /// The one top-level instruction with this name. It fails with
+            /// [`ErrorKind::NotFound`] if there is none, and with [`ErrorKind::Invalid`] if
+            /// there are several, all of which [`find`](Self::find) gives.
+            pub fn symbol(&self, name: impl AsRef<[u8]>) -> Result<Definition<'_>> {
+                only(self.find(&name)?, name.as_ref())
+            }
+        }
+    };
+}
+
+lookups!(Module, |module| module, |name| None);
+lookups!(Reader<'_>, |reader| reader, |name| reader
+    .candidates(name)?);
+lookups!(
+    Artifact<'_>,
+    |artifact| artifact.source(),
+    |name| match artifact.reader() {
+        Some(reader) => reader.candidates(name)?,
+        None => None,
+    }
+);
+
+fn find<'a>(
+    source: &'a dyn Source,
+    name: &[u8],
+    candidates: Option<Vec<InstId>>,
+) -> Result<Vec<Definition<'a>>> {
+    dialects::require_built(source.dialect())?;
+    let semantics = dialects::semantics(source)?;
+    let (mut found, mut symbols) = (Vec::new(), Vec::new());
+    let all = if candidates.is_none() {
+        source.top_level()
+    } else {
+        InstRange::default()
+    };
+    for anchor in all.chain(candidates.into_iter().flatten()) {
+        semantics.symbols_at(source, anchor, &mut symbols)?;
+        found.extend(symbols.drain(..).filter(|symbol| symbol.name == name));
+    }
+    found.sort_by_key(|symbol| (symbol.inst, symbol.kind));
+    found.dedup_by_key(|symbol| symbol.inst);
+    let define = |symbol: Symbol<'a>| {
+        Ok(Definition {
+            source,
+            symbol,
+            inst: source.inst(symbol.inst)?,
+        })
+    };
+    found.into_iter().map(define).collect()
+}
+
+fn only<'a>(found: Vec<Definition<'a>>, name: &[u8]) -> Result<Definition<'a>> {
+    let name = Escaped(name);
+    match found[..] {
+        [definition] => Ok(definition),
+        [] => Err(Error::new(
+            ErrorKind::NotFound,
+            format!("no symbol is named '{name}'"),
+        )),
+        _ => Err(Error::invalid(format!(
+            "{} symbols are named '{name}'",
+            found.len()
+        ))),
+    }
+}

@@ -1,0 +1,156 @@
+//! Decodes whole pages of each section, for the lazy reader and the full load alike.
+
+use std::borrow::Cow;
+
+use zerocopy::FromBytes;
+use zerocopy::little_endian::U32;
+
+use super::container::Container;
+use super::input::Pod;
+use crate::codec::locs;
+use crate::codec::page::{Forms, Page};
+use crate::format::Codec;
+use crate::format::attachments::{self, Entry};
+use crate::format::index::{self, NameHash};
+use crate::format::section::Section;
+use crate::ir::tables::Tables;
+use crate::ir::{InstId, InstRange, LocRun};
+use crate::{Error, Result};
+
+impl<'a> Container<'a> {
+    /// One instruction page on its own.
+    pub(super) fn inst_page(&self, page: usize) -> Result<Tables<'a>> {
+        if self.header.codec == Codec::None {
+            return self.on_page(Section::Insts, page, || self.plain_page(page));
+        }
+        let start = self.header.boundary(page);
+        let mut tables = Tables::default();
+        (tables.heads.first, tables.bodies.first) = (start.head, start.body);
+        self.append_inst_page(page, &mut tables, &mut Vec::new())?;
+        Ok(tables)
+    }
+
+    /// Appends an instruction page to `tables`, which end where it starts.
+    pub(super) fn append_inst_page(
+        &self,
+        page: usize,
+        tables: &mut Tables<'_>,
+        buffer: &mut Vec<u8>,
+    ) -> Result<()> {
+        self.on_page(Section::Insts, page, || {
+            if self.header.codec == Codec::None {
+                tables.append(&self.plain_page(page)?);
+                return Ok(());
+            }
+            tables
+                .heads
+                .runs
+                .to_mut()
+                .extend(self.root_run().filter(|_| page == 0));
+            let (slices, setting) = self.coded_page(page, buffer)?;
+            Page::parse(slices, &setting, &mut Forms::default())?.append_to(tables, setting.has_ids)
+        })
+    }
+
+    /// The instructions that a page of locations covers.
+    pub(super) fn covered(&self, section: Section, page: usize) -> InstRange {
+        let start = |page| InstId::ROOT.get() + self.header[section].count_before(page, 0);
+        InstRange::new(start(page), start(page + 1))
+    }
+
+    pub(super) fn raw_loc_page(&self, page: usize) -> Result<Cow<'a, [U32]>> {
+        let section = Section::RawLocs;
+        self.on_page(section, page, || {
+            let (bytes, count) = (
+                self.side_page(section, page)?,
+                self.covered(section, page).len(),
+            );
+            let locs = match self.header.codec {
+                Codec::None => cast(bytes)?,
+                _ => locs::read_raw(self.level, &bytes, count)?.into(),
+            };
+            if locs.len() != count {
+                return Err(Error::malformed(
+                    "the locations do not match the page table",
+                ));
+            }
+            Ok(locs)
+        })
+    }
+
+    pub(super) fn loc_run_page(&self, page: usize) -> Result<Cow<'a, [LocRun]>> {
+        let section = Section::LocRuns;
+        self.on_page(section, page, || {
+            let (bytes, covered) = (self.side_page(section, page)?, self.covered(section, page));
+            let runs = match self.header.codec {
+                Codec::None => cast(bytes)?,
+                _ => locs::read_runs(self.level, &bytes, covered.start)?.into(),
+            };
+            let mut next = u64::from(covered.start);
+            for run in runs.iter() {
+                let (first, count) = (u64::from(run.first.get()), u64::from(run.count.get()));
+                if first < next || count == 0 || first + count > covered.end.into() {
+                    return Err(Error::malformed(
+                        "a location run is empty, out of order or out of range",
+                    ));
+                }
+                next = first + count;
+            }
+            Ok(runs)
+        })
+    }
+
+    /// The top-level instructions in an index page that may declare a name with this hash.
+    pub(super) fn index_page(&self, page: usize, hash: NameHash) -> Result<Vec<InstId>> {
+        self.on_page(Section::Index, page, || {
+            let entries = index::read(&self.side_page(Section::Index, page)?, self.header.heads())?;
+            Ok(index::candidates(&entries, hash))
+        })
+    }
+
+    /// Fails unless the index, if there is one, is sound and has all of `entries`.
+    pub fn check_index(&self, entries: &[(NameHash, InstId)]) -> Result<()> {
+        let buckets = index::buckets(entries, self.header[Section::Index].pages());
+        for (page, wanted) in buckets.into_iter().enumerate() {
+            self.on_page(Section::Index, page, || {
+                let mut stored =
+                    index::read(&self.side_page(Section::Index, page)?, self.header.heads())?;
+                stored.sort_unstable();
+                match wanted
+                    .iter()
+                    .find(|entry| stored.binary_search(entry).is_err())
+                {
+                    Some(entry) => Err(Error::malformed(format!(
+                        "a symbol of {} is missing",
+                        entry.anchor
+                    ))),
+                    None => Ok(()),
+                }
+            })?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn attachment_page(&self, page: usize) -> Result<Cow<'a, [u8]>> {
+        self.on_page(Section::Attachments, page, || {
+            self.side_page(Section::Attachments, page)
+        })
+    }
+
+    /// The directory in the `first` page of attachments.
+    pub(super) fn directory(&self, first: &[u8]) -> Result<Vec<Entry>> {
+        let table = &self.header[Section::Attachments];
+        let sizes = (1..table.pages()).map(|page| table.size(page..page + 1, 0).decoded as usize);
+        self.on_page(Section::Attachments, 0, || attachments::read(first, sizes))
+    }
+}
+
+fn cast<T: Pod>(bytes: Cow<'_, [u8]>) -> Result<Cow<'_, [T]>> {
+    let records = match bytes {
+        Cow::Borrowed(bytes) => <[T]>::ref_from_bytes(bytes).ok().map(Cow::Borrowed),
+        Cow::Owned(bytes) => <[T]>::ref_from_bytes(&bytes)
+            .ok()
+            .map(|records| records.to_vec().into()),
+    };
+    records.ok_or_else(|| Error::malformed("a slice holds part of a record"))
+}

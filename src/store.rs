@@ -1,0 +1,116 @@
+//! Writes modules with the help of their dialect, and gives foreign files back.
+
+use std::io::Write;
+
+use crate::codec::hints::Hints;
+use crate::format::index::NameHash;
+use crate::ir::{Dialect, InstId, Module, Source};
+use crate::write::{self, File, Options};
+use crate::{Artifact, Error, ErrorKind, Format, Limits, Reader, Result, dialects};
+
+/// Writes `module` as an `.irm` file, and tells its size.
+///
+/// It writes a few large pieces and their frames, so a file needs no buffer.
+pub fn write(module: &Module, out: impl Write, options: &Options) -> Result<u64> {
+    let file = lay_out(module, options)?;
+    file.write_to(out)?;
+    Ok(file.len() as u64)
+}
+
+/// The bytes of `module` as an `.irm` file.
+pub fn to_vec(module: &Module, options: &Options) -> Result<Vec<u8>> {
+    let file = lay_out(module, options)?;
+    let mut bytes = Vec::with_capacity(file.len());
+    file.write_to(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Turns a SPIR-V, Slang or `.irm` file into an `.irm` file.
+pub fn encode(file: &[u8], options: &Options) -> Result<Vec<u8>> {
+    to_vec(&Artifact::new(file)?.into_module()?, options)
+}
+
+/// Turns an `.irm` file back into the SPIR-V or Slang file that it was made from.
+pub fn decode(irm: &[u8]) -> Result<Vec<u8>> {
+    Reader::new(irm)?.export()
+}
+
+fn lay_out<'m>(module: &'m Module, options: &Options) -> Result<File<'m>> {
+    let hints = match module.dialect().name() {
+        #[cfg(any())]
+        Dialect::SPIRV => &crate::spirv::hints::HINTS,
+        _ => &Hints::NEUTRAL,
+    };
+    write::lay_out(module, options, hints, || index_entries(module))
+}
+
+/// The hash of each symbol's name with the instruction that declares it, by instruction.
+pub(crate) fn index_entries(source: &dyn Source) -> Result<Vec<(NameHash, InstId)>> {
+    let semantics = dialects::semantics(source)?;
+    let (mut entries, mut symbols) = (Vec::new(), Vec::new());
+    for anchor in source.top_level() {
+        semantics.symbols_at(source, anchor, &mut symbols)?;
+        entries.extend(
+            symbols
+                .drain(..)
+                .map(|symbol| (NameHash::of(symbol.name), anchor)),
+        );
+    }
+    Ok(entries)
+}
+
+/// Imports a foreign file.
+pub(crate) fn import(format: Format, bytes: &[u8], limits: &Limits) -> Result<Module> {
+    match format {
+        #[cfg(any())]
+        Format::Spirv => crate::spirv::import_with(bytes, limits),
+        #[cfg(feature = "slang")]
+        Format::Slang => crate::slang::import_with(bytes, limits),
+        _ => {
+            _ = (bytes, limits);
+            let feature = if format == Format::Spirv {
+                Dialect::SPIRV
+            } else {
+                Dialect::SLANG
+            };
+            let message = format!("reading {format} needs irpack's `{feature}` feature");
+            Err(Error::new(ErrorKind::Unsupported, message))
+        }
+    }
+}
+
+impl Module {
+    /// The module as a file of its dialect's own format: SPIR-V or Slang.
+    pub fn export(&self) -> Result<Vec<u8>> {
+        match self.dialect().name() {
+            #[cfg(any())]
+            Dialect::SPIRV => crate::spirv::export(self),
+            #[cfg(feature = "slang")]
+            Dialect::SLANG => crate::slang::export(self),
+            _ => {
+                dialects::require_built(self.dialect())?;
+                let message = format!("a module of {} has no format but .irm", self.dialect());
+                Err(Error::new(ErrorKind::Unsupported, message))
+            }
+        }
+    }
+}
+
+impl Reader<'_> {
+    /// The SPIR-V or Slang file that the module was made from.
+    pub fn export(&self) -> Result<Vec<u8>> {
+        #[cfg(any())]
+        if let Some(bytes) = crate::spirv::pages::export(&self.file)? {
+            return Ok(bytes);
+        }
+        self.load()?.export().map_err(|error| self.file.name(error))
+    }
+
+    /// Reads and checks all of the file, and that its symbol index finds every symbol.
+    pub fn verify(&self) -> Result<Module> {
+        let module = self.load()?;
+        let entries = index_entries(&module).map_err(|error| self.file.name(error))?;
+        self.file.check_index(&entries)?;
+        Ok(module)
+    }
+}

@@ -1,0 +1,86 @@
+use irpack::{ErrorKind, Module, Reader, Source};
+
+use crate::{each_codec, generate};
+
+/// Whatever can be read of `bytes` must be what `module` has.
+fn assert_same_or_error(bytes: &[u8], module: &Module) -> bool {
+    let reader = match Reader::new(bytes) {
+        Ok(reader) => reader,
+        Err(error) => {
+            assert!(error.offset().is_some(), "{error}");
+            return false;
+        }
+    };
+    assert_eq!(reader.ids(), module.ids());
+    for id in module.ids() {
+        assert!(
+            reader
+                .inst(id)
+                .ok()
+                .is_none_or(|inst| inst == module.at(id))
+        );
+        assert!(
+            reader
+                .loc(id)
+                .ok()
+                .is_none_or(|loc| loc == module.loc(id).unwrap())
+        );
+    }
+    match reader.verify() {
+        Ok(loaded) => assert!(loaded == *module),
+        Err(error) => {
+            assert!(error.offset().is_some(), "{error}");
+            return false;
+        }
+    }
+    true
+}
+
+#[test]
+fn every_truncation_and_bit_flip_gives_an_error_or_the_same_module() {
+    let has_everything = |module: &Module| {
+        !module.loc_runs().is_empty()
+            && module.raw_loc(irpack::InstId::ROOT).unwrap().is_some()
+            && module.insts().any(|inst| inst.original_id().is_some())
+            && !module.attachments().unwrap().is_empty()
+    };
+    let module = (0..)
+        .map(|seed| generate::module(seed, 8))
+        .find(has_everything)
+        .unwrap();
+    for options in each_codec() {
+        let mut bytes = irpack::to_vec(&module, &options.page_size(8)).unwrap();
+        assert!(assert_same_or_error(&bytes, &module));
+        for len in 0..bytes.len() {
+            assert!(!assert_same_or_error(&bytes[..len], &module));
+        }
+        for bit in 0..8 * bytes.len() {
+            bytes[bit / 8] ^= 1 << (bit % 8);
+            assert!(
+                !assert_same_or_error(&bytes, &module),
+                "bit {bit} is not checked"
+            );
+            bytes[bit / 8] ^= 1 << (bit % 8);
+        }
+    }
+}
+
+#[test]
+fn a_newer_major_version_is_refused_by_name() {
+    let mut bytes = irpack::to_vec(&generate::module(0, 3), &Default::default()).unwrap();
+    bytes[20..22].copy_from_slice(&[2, 5]);
+    let error = Reader::new(&bytes).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unsupported);
+    assert_eq!(
+        error.to_string(),
+        "at byte 20: the file has format version 2.5, and this release reads 1.x"
+    );
+}
+
+#[test]
+fn bytes_after_the_end_are_refused() {
+    let mut bytes = irpack::to_vec(&generate::module(0, 3), &Default::default()).unwrap();
+    let len = bytes.len() as u64;
+    bytes.extend([0, 0]);
+    assert_eq!(Reader::new(&bytes).unwrap_err().offset(), Some(len));
+}
