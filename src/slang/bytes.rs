@@ -3,7 +3,7 @@
 use crate::{Error, Result};
 
 /// Reads bytes that lie at a known offset, and says where they ran out.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Cursor<'a> {
     rest: &'a [u8],
     end: usize,

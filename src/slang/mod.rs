@@ -33,6 +33,7 @@ mod opcodes;
 mod patch;
 pub(crate) mod semantics;
 mod skeleton;
+mod strip;
 mod symbols;
 mod table;
 mod tree;
@@ -41,6 +42,7 @@ pub use debug::lines;
 pub use export::export;
 pub use import::{import, import_with};
 pub use opcodes::{OpClass, Opcodes, Release};
+pub use strip::strip;
 
 use crate::{Dialect, Error, ErrorKind, Module, Result, Source};
 use opcodes::Numbering;

@@ -31,6 +31,8 @@ CONSTANTS = [
     ["PtrLit"],
     ["StringLit"],
     ["BlobLit"],
+    ["FieldAddress"],
+    ["GetElementPtr"],
     ["NameHintDecoration"],
     ["ImportDecoration"],
     ["ExportDecoration"],

@@ -19,8 +19,11 @@ pub(in crate::slang) mod kind {
     pub const STRING: u32 = 11;
     pub const ARRAY: u32 = 12;
     pub const OPTIONAL: u32 = 13;
+    pub const DICTIONARY: u32 = 14;
+    pub const TUPLE: u32 = 15;
     pub const STRUCT: u32 = 16;
     pub const POINTER: u32 = 17;
+    pub const VARIANT: u32 = 18;
 }
 
 /// A blob. Places in it count from its first byte; errors have offsets in the file.

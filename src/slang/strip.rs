@@ -1,0 +1,185 @@
+//! Takes debug information, source text and paths out of a Slang module.
+
+use std::collections::BTreeSet;
+
+use super::debug::DebugChunks;
+use super::opcodes::table::{DEBUG_SOURCE, FIELD_ADDRESS, GET_ELEMENT_PTR, STRING_LIT};
+use super::skeleton::{Part, Skeleton};
+use super::{AST, OpClass, Opcodes, Release, SKELETON, export};
+use crate::ir::Role;
+use crate::{Builder, Error, ErrorKind, Escaped, InstId, Module, Operand, Result, Source};
+
+/// `Smhd` starts with a digest of this size, and the length of the paths that follow.
+const DIGEST_BYTES: usize = 20;
+
+/// The result is searched once for each path and source text.
+const MAX_SOURCES: usize = 4096;
+
+/// The module without its debug instructions, locations, source text and source paths.
+///
+/// Names stay, as the compiler needs those in the AST to import the module. This fails rather than
+/// leave something behind: if the opcodes are unknown, if code depends on a debug instruction, or if
+/// a path or source text is also in the AST, in a string of the program or in embedded code.
+pub fn strip(module: &Module) -> Result<Module> {
+    super::require_instructions(module)?;
+    let fitting = || {
+        Release::ALL
+            .iter()
+            .find_map(|&release| Opcodes::of_release(module, release).ok())
+    };
+    let opcodes = Opcodes::of(module.dialect())
+        .or_else(fitting)
+        .ok_or_else(|| {
+            refusal("it is from a release of Slang whose debug instructions are not known")
+        })?;
+    let mut stripped = copy_without(module, &doomed(module, opcodes))?;
+
+    let debug = DebugChunks::of(module)?;
+    let mut private = debug.paths()?;
+    let sources = module
+        .insts()
+        .filter(|inst| opcodes.is(inst.op(), DEBUG_SOURCE));
+    let literals: BTreeSet<_> = sources.flat_map(|source| source.references()).collect();
+    let literals = literals.into_iter().map(|id| module.at(id));
+    let strings = literals.filter(|inst| opcodes.is(inst.op(), STRING_LIT));
+    private.extend(strings.filter_map(|inst| inst.operand(0)?.bytes()));
+
+    // A part extracted from a module has no container.
+    if module.attachment(SKELETON)?.is_none() {
+        check_absent(&stripped.tables.pools.string_bytes, private)?;
+        return Ok(stripped);
+    }
+    let skeleton = strip_container(Skeleton::of(module)?, &mut private);
+    stripped.attach(SKELETON, Role::Encoding, skeleton);
+    if let Some(ast) = module.attachment(AST)? {
+        stripped.attach(AST, Role::Content, ast);
+    }
+    check_absent(&export(&stripped)?, private)?;
+    Ok(stripped)
+}
+
+/// By index, the debug instructions, their descendants, and the literals that only those use.
+fn doomed(module: &Module, opcodes: Opcodes) -> Vec<bool> {
+    let mut doomed = vec![false; module.ids().len() + 1];
+    let (mut used_by_debug, mut used) = (doomed.clone(), doomed.clone());
+    for inst in module.insts().skip(1) {
+        let is_debug = |id: InstId| doomed[id.index()] || opcodes.is_debug_info(module.at(id).op());
+        // A `DebugValue` names a part of its `DebugVar` with ordinary address instructions.
+        let is_address =
+            opcodes.is(inst.op(), FIELD_ADDRESS) || opcodes.is(inst.op(), GET_ELEMENT_PTR);
+        let base = inst.operand(0).and_then(Operand::target);
+        let goes = is_debug(inst.id()) || is_address && base.is_some_and(is_debug);
+        doomed[inst.id().index()] = goes;
+        inst.children()
+            .for_each(|child| doomed[child.index()] = goes);
+        let users = if goes { &mut used_by_debug } else { &mut used };
+        inst.references()
+            .for_each(|target| users[target.index()] = true);
+    }
+    for inst in module.insts().skip(1) {
+        let index = inst.id().index();
+        let is_literal = opcodes.class(inst.op()) == Some(OpClass::Constant);
+        doomed[index] |=
+            is_literal && used_by_debug[index] && !used[index] && inst.children().is_empty();
+    }
+    doomed
+}
+
+/// The other instructions, with no locations and attachments.
+fn copy_without(module: &Module, doomed: &[bool]) -> Result<Module> {
+    let mut builder = Builder::new(module.dialect().clone());
+    let mut handles = vec![None, Some(Builder::ROOT)];
+    handles.extend(
+        doomed[2..]
+            .iter()
+            .map(|&doomed| (!doomed).then(|| builder.declare())),
+    );
+    let mut operands = Vec::new();
+    for inst in module.insts() {
+        let Some(handle) = handles[inst.id().index()] else {
+            continue;
+        };
+        if let Some(target) = inst.references().find(|target| doomed[target.index()]) {
+            let (id, op) = (inst.id(), inst.op().0);
+            return Err(refusal(&format!(
+                "{id} (opcode {op}) uses the debug instruction {target}"
+            )));
+        }
+        let kept = |id: InstId| handles[id.index()].expect("no target is doomed");
+        operands.clear();
+        operands.extend(inst.operands().map(|operand| operand.map(kept)));
+        builder.set(handle, inst.op(), inst.ty().map(kept), &operands);
+        // Each gets its opcode and operands in its own turn, which comes later.
+        for child in inst.children().filter_map(|child| handles[child.index()]) {
+            builder.define(child, handle, inst.op(), None, &[]);
+        }
+    }
+    builder.finish()
+}
+
+/// The encoded skeleton without the debug chunk and without paths, which are added to `paths`.
+fn strip_container<'a>(skeleton: Skeleton<'a>, paths: &mut Vec<&'a [u8]>) -> Vec<u8> {
+    let digest_only = |part: &Part<'_>| match part {
+        Part::Data(tag, data) if tag == b"Smhd" => {
+            Some([data.get(..DIGEST_BYTES)?, &[0; 4]].concat())
+        }
+        _ => None,
+    };
+    let headers: Vec<_> = skeleton.parts.iter().map(digest_only).collect();
+    let mut parts = Vec::new();
+    for (mut part, header) in skeleton.parts.into_iter().zip(&headers) {
+        match (&mut part, header) {
+            (Part::Debug, _) => continue,
+            (Part::Data(tag, path), _) if tag == b"str " => {
+                paths.push(path);
+                continue;
+            }
+            (Part::Data(tag, data), Some(header)) => {
+                paths.extend(
+                    data.get(header.len()..)
+                        .unwrap_or_default()
+                        .split(|&byte| byte == b'\n'),
+                );
+                parts.push(Part::Data(*tag, header));
+                continue;
+            }
+            (Part::Fossil(header), _) => header.loc_cells = false,
+            _ => {}
+        }
+        parts.push(part);
+    }
+    Skeleton {
+        padding: skeleton.padding,
+        parts,
+    }
+    .encode()
+}
+
+fn check_absent(bytes: &[u8], mut private: Vec<&[u8]>) -> Result<()> {
+    // A bare word, such as the path "core", is also a name and tells nothing.
+    private.retain(|text| text.iter().any(|byte| b"./\\\n;".contains(byte)) && text.len() > 3);
+    private.sort_unstable();
+    private.dedup();
+    if private.len() > MAX_SOURCES {
+        return Err(refusal(&format!(
+            "it has more than {MAX_SOURCES} source files and paths"
+        )));
+    }
+    match private
+        .iter()
+        .find(|text| memchr::memmem::find(bytes, text).is_some())
+    {
+        Some(text) => Err(refusal(&format!(
+            "the path or source text \"{}\" is also in its AST, its strings or embedded code",
+            Escaped(&text[..text.len().min(80)])
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn refusal(cause: &str) -> Error {
+    Error::new(
+        ErrorKind::Unsupported,
+        format!("the module cannot be stripped: {cause}"),
+    )
+}
