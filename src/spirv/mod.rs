@@ -18,10 +18,14 @@ mod grammar;
 mod header;
 pub(crate) mod hints;
 mod import;
+mod number;
 pub(crate) mod pages;
 pub mod query;
 pub(crate) mod semantics;
+mod symbols;
 pub mod trim;
+mod typed;
+pub mod view;
 
 /// Opcodes, for use in patterns.
 ///
@@ -45,6 +49,10 @@ pub use export::{encode_inst, export};
 pub use grammar::{Defines, ExtSet, OpInfo};
 pub use header::{ByteOrder, Header};
 pub use import::{import, import_with};
+pub use number::{Number, NumberKind, NumberType};
+pub(crate) use symbols::symbols_at;
+pub use typed::{TypedOperand, TypedOperands};
+pub use view::View;
 
 use crate::Dialect;
 

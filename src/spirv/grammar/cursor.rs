@@ -43,6 +43,11 @@ impl Cursor {
         }
     }
 
+    /// Whether the next two operands are one of a list of pairs.
+    pub fn at_pair(&self) -> bool {
+        matches!(self.operands, Signature(_, 0 | 2, 2))
+    }
+
     /// Takes the value of a [`Slot::Enum`].
     #[inline]
     pub fn enumerant(&mut self, kind: EnumKind, value: u32) {
