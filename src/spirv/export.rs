@@ -99,3 +99,11 @@ fn encode_operand<R>(
     }
     Ok(())
 }
+
+/// The words that an operand takes.
+pub(super) fn word_count(operand: Operand<'_>) -> usize {
+    match operand.bytes() {
+        Some(bytes) => bytes.len() / 4 + 1,
+        None => operand.kind().words(),
+    }
+}

@@ -4,7 +4,11 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod interface;
 mod round_trip;
+mod text;
+mod typed;
+mod view;
 
 use irpack::Op;
 
