@@ -23,7 +23,7 @@ use crate::{Error, ErrorKind, Result, dialects};
 
 /// The top-level instructions that [`closure`] would keep, in the module's order.
 pub fn dependencies(source: &dyn Source, wanted: &[InstId]) -> Result<Vec<InstId>> {
-    let semantics = dialects::semantics(source)?;
+    let semantics = dialects::semantics_of_code(source)?;
     Ok(Closure::of(source, &*semantics, wanted)?
         .members()
         .collect())
@@ -42,7 +42,7 @@ pub fn dependencies(source: &dyn Source, wanted: &[InstId]) -> Result<Vec<InstId
 /// Fails with [`ErrorKind::Unsupported`] if a kept instruction has an [`Operand::Word`], which may
 /// refer to anything.
 pub fn closure(source: &dyn Source, wanted: &[InstId]) -> Result<Module> {
-    let semantics = dialects::semantics(source)?;
+    let semantics = dialects::semantics_of_code(source)?;
     let closure = Closure::of(source, &*semantics, wanted)?;
     closure.builder(&*semantics)?.0.finish()
 }

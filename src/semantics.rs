@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::Result;
 use crate::ir::{Attachment, Inst, InstId, InstRange, Op, Role, Source};
+use crate::lines::LineTable;
 
 /// A name under which a top-level instruction can be found. Names need not be unique.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -91,6 +92,16 @@ pub(crate) trait Semantics: Send + Sync {
     /// Whether the root's operand at `position` only says how a foreign file was written.
     fn is_encoding(&self, _position: usize) -> bool {
         false
+    }
+
+    /// What counts as content in the encoding attachment `name`, if any of it does.
+    fn content_of_encoding(&self, _source: &dyn Source, _name: &str) -> Result<Option<Vec<u8>>> {
+        Ok(None)
+    }
+
+    /// The table that resolves the module's debug locations.
+    fn lines(&self, source: &dyn Source) -> Result<LineTable> {
+        Ok(LineTable::attached_to(source)?.unwrap_or_default())
     }
 
     /// How the top-level instruction `inst` belongs with others that do not refer to it.

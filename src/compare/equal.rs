@@ -109,10 +109,10 @@ pub(super) fn first_difference(old: &View<'_>, new: &View<'_>) -> Result<Option<
 pub(super) fn differing_attachments(old: &View<'_>, new: &View<'_>) -> Result<Vec<String>> {
     let mut all = old.attachments()?;
     all.extend(new.attachments()?);
-    all.sort_by_key(|(attachment, _)| attachment.name);
-    let by_name = all.chunk_by(|a, b| a.0.name == b.0.name);
+    all.sort_by_key(|attachment| attachment.name);
+    let by_name = all.chunk_by(|a, b| a.name == b.name);
     let differing = by_name.filter(|both| !matches!(both, [old, new] if old == new));
-    Ok(differing.map(|both| both[0].0.name.to_owned()).collect())
+    Ok(differing.map(|both| both[0].name.to_owned()).collect())
 }
 
 /// Walks both trees in step, in preorder.

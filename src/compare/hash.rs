@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::view::View;
 use crate::Result;
-use crate::ir::{Inst, InstId, Operand, Role};
+use crate::ir::{Inst, InstId, Operand};
 
 /// A structural hash. It displays as 64 hexadecimal digits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -130,10 +130,10 @@ pub(super) fn module(view: &View<'_>) -> Result<Hash> {
             hasher.update(encoder.0.drain(..whole).as_slice());
         }
     }
-    for (attachment, bytes) in view.attachments()? {
+    for attachment in view.attachments()? {
         encoder.bytes(attachment.name.as_bytes());
-        encoder.0.push(u8::from(attachment.role == Role::Debug));
-        encoder.hash(Hash(blake3::hash(bytes).into()));
+        encoder.0.push(u8::from(attachment.is_debug));
+        encoder.hash(Hash(blake3::hash(&attachment.bytes).into()));
     }
     Ok(Hash(hasher.update(&encoder.0).finalize().into()))
 }

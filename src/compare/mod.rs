@@ -92,7 +92,9 @@ pub fn hash(source: &dyn Source, options: &Options) -> Result<Hash> {
 /// what it made of the symbol. Source locations move with unrelated edits, so a compiler will
 /// often [ignore](Options::ignore_debug) them.
 pub fn symbol_hashes<'a>(source: &'a dyn Source, options: &Options) -> Result<Vec<SymbolHash<'a>>> {
-    symbol_hash::all(&view(source, options)?)
+    dialects::require_built(source.dialect())?;
+    let semantics = dialects::semantics_of_code(source)?;
+    symbol_hash::all(&View::new(source, semantics, options)?)
 }
 
 /// All that changed from `old` to `new`.

@@ -1,9 +1,19 @@
 //! The part of a module that a comparison counts, and its canonical bytes.
 
+use std::borrow::Cow;
+
 use super::Options;
 use crate::Result;
 use crate::ir::{Attachment, Inst, InstId, Loc, Operand, RawLoc, Role, Source};
 use crate::semantics::{self, Semantics, Symbol};
+
+/// What counts of an attachment.
+#[derive(PartialEq, Eq)]
+pub(super) struct Attached<'a> {
+    pub name: &'a str,
+    pub is_debug: bool,
+    pub bytes: Cow<'a, [u8]>,
+}
 
 /// A module without what the options leave out.
 pub(super) struct View<'a> {
@@ -95,16 +105,26 @@ impl<'a> View<'a> {
         Ok((self.source.raw_loc(id)?, self.source.loc(id)?))
     }
 
-    /// The attachments that count, by name, with their bytes.
-    pub fn attachments(&self) -> Result<Vec<(Attachment<'a>, &'a [u8])>> {
-        let counts = |attachment: &Attachment<'_>| match attachment.role {
-            Role::Content => true,
-            Role::Debug => !self.ignore_debug,
-            Role::Encoding => false,
-        };
-        let all = self.source.attachments()?.into_iter().filter(counts);
-        all.map(|it| Ok((it, self.source.attachment(it.name)?.unwrap_or_default())))
-            .collect()
+    /// The attachments that count, sorted by name.
+    pub fn attachments(&self) -> Result<Vec<Attached<'a>>> {
+        let mut all = Vec::new();
+        for Attachment { name, role, .. } in self.source.attachments()? {
+            let bytes = match role {
+                Role::Debug if self.ignore_debug => None,
+                Role::Content | Role::Debug => self.source.attachment(name)?.map(Cow::from),
+                Role::Encoding => self
+                    .semantics
+                    .content_of_encoding(self.source, name)?
+                    .map(Cow::from),
+            };
+            let is_debug = role == Role::Debug;
+            all.extend(bytes.map(|bytes| Attached {
+                name,
+                is_debug,
+                bytes,
+            }));
+        }
+        Ok(all)
     }
 
     /// The top-level instruction whose part `head` describes, or else `head` itself.

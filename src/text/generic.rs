@@ -6,7 +6,8 @@ use std::io;
 use anstyle::{AnsiColor, Style};
 
 use super::{Options, Preorder, indent};
-use crate::ir::{Inst, InstId, InstRange, Op, Operand, Source};
+use crate::ir::{Inst, InstId, InstRange, Loc, Op, Operand, Source};
+use crate::lines::{LineTable, Position};
 use crate::semantics::{Labels, Printer, Semantics};
 use crate::{Escaped, Result};
 
@@ -71,6 +72,7 @@ pub(crate) struct Generic<'a> {
     source: &'a dyn Source,
     semantics: &'a dyn Semantics,
     top_level: InstRange,
+    lines: LineTable,
     color: bool,
 }
 
@@ -84,6 +86,7 @@ impl<'a> Generic<'a> {
             source,
             semantics,
             top_level: source.top_level(),
+            lines: semantics.lines(source)?,
             color: options.color,
         })
     }
@@ -222,8 +225,15 @@ impl Printer for Generic<'_> {
         if let Some(loc) = self.source.raw_loc(inst.id())?.filter(|loc| loc.0 != 0) {
             self.comment(text, format_args!("raw loc {}", loc.0));
         }
-        if let Some(loc) = self.source.loc(inst.id())?.filter(|loc| loc.0 != 0) {
-            self.comment(text, format_args!("loc {}", loc.0));
+        let loc = self.source.loc(inst.id())?;
+        if let Some(Position { file, line, column }) = loc.and_then(|loc| self.lines.resolve(loc)) {
+            let (file, more) = cut(file, MAX_REPEATED);
+            self.comment(
+                text,
+                format_args!("{}{more}:{line}:{column}", Escaped(file)),
+            );
+        } else if let Some(Loc(loc @ 1..)) = loc {
+            self.comment(text, format_args!("loc {loc}"));
         }
         Ok(())
     }

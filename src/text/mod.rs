@@ -38,6 +38,7 @@ use std::io::Write;
 pub(crate) use generic::{Brief, Generic, OpName};
 pub(crate) use walk::Preorder;
 
+use crate::semantics::Semantics;
 use crate::{InstId, Result, Source, dialects};
 
 /// How a module is shown.
@@ -46,11 +47,16 @@ use crate::{InstId, Result, Source, dialects};
 pub struct Options {
     /// Colours the text with ANSI escapes.
     pub color: bool,
+    /// The Slang release that wrote the module, which table IR does not tell. With it, all opcodes
+    /// are named. The whole module is then checked against that release, and refused if it does
+    /// not fit.
+    #[cfg(feature = "slang")]
+    pub slang_release: Option<crate::slang::Release>,
 }
 
 /// Writes the whole module. `out` needs no buffer.
 pub fn dump(source: &dyn Source, mut out: impl Write, options: &Options) -> Result<()> {
-    let semantics = dialects::semantics(source)?;
+    let semantics = semantics(source, options)?;
     Generic::new(source, &*semantics, options)?.write_module(&mut out)
 }
 
@@ -61,8 +67,19 @@ pub fn dump_insts(
     mut out: impl Write,
     options: &Options,
 ) -> Result<()> {
-    let semantics = dialects::semantics(source)?;
+    let semantics = semantics(source, options)?;
     Generic::new(source, &*semantics, options)?.write_insts(insts, &mut out)
+}
+
+fn semantics(source: &dyn Source, options: &Options) -> Result<Box<dyn Semantics>> {
+    match options {
+        #[cfg(feature = "slang")]
+        &Options {
+            slang_release: Some(release),
+            ..
+        } => dialects::of_release(source, release),
+        _ => dialects::semantics_of_code(source),
+    }
 }
 
 /// Appends the indentation for `depth`. Past a limit the depth is a number, so that the text of a

@@ -74,7 +74,6 @@ fn func(builder: &mut Builder, number: usize, rest: &[Operand<'_, Handle>]) -> H
 
 fn check(len: usize) {
     for (name, shape) in SHAPES {
-        let start = std::time::Instant::now(); //T
         let [old, new]: [Module; 2] = [1, 2].map(|seed| {
             let mut builder = toy::builder();
             shape(&mut builder, len, seed);
@@ -90,10 +89,8 @@ fn check(len: usize) {
                 .unwrap()
         };
         assert_ne!(last(&old).hash, last(&new).hash, "{name}");
-        eprintln!("{name} hash {:?}", start.elapsed()); //T
 
         let diff = compare::diff(&old, &new, options).unwrap().to_string();
-        eprintln!("{name} diff {:?}", start.elapsed()); //T
         assert!(
             diff.contains("\n+") && diff.len() < 200 * len,
             "{name}: {}",
@@ -108,7 +105,6 @@ fn check(len: usize) {
         );
         let part = extract::closure(&old, &[old.top_level().next_back().unwrap()]).unwrap();
         assert!(part == old, "{name}");
-        eprintln!("{name} all {:?}", start.elapsed()); //T
     }
 }
 

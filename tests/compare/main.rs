@@ -5,6 +5,8 @@ mod common;
 mod diff;
 mod equality;
 mod extremes;
+#[cfg(feature = "slang")]
+mod slang;
 mod symbols;
 mod toy;
 mod tree;

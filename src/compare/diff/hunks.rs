@@ -122,7 +122,7 @@ fn lines<'a>(side: &Side<'_, 'a>, heads: &[InstId]) -> Result<(Vec<Row<'a>>, Vec
             own,
             depth,
             side.view.original_id(inst),
-            side.view.locs(inst.id())?,
+            side.place(inst.id())?,
         );
         keys.push(side.key(&mut encoder, inst, extra, |id| side.number(id)));
     }

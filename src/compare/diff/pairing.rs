@@ -13,6 +13,7 @@ use super::{Change, edits};
 use crate::compare::graph::{self, Lists};
 use crate::compare::hash::Encoder;
 use crate::compare::view::View;
+use crate::lines::LineTable;
 use crate::text::{Brief, Preorder};
 use crate::{Inst, InstId, Op, Result};
 
@@ -22,6 +23,7 @@ pub(super) type Row<'a> = (Inst<'a>, usize);
 /// One of the two modules.
 pub(super) struct Side<'v, 'a> {
     pub view: &'v View<'a>,
+    lines: LineTable,
     /// By index, the names of a top-level instruction, the preferred one first.
     names: Lists<&'a [u8]>,
     /// By index, a number that only an instruction and its partner have: the old one's index. One
@@ -38,6 +40,7 @@ impl<'v, 'a> Side<'v, 'a> {
         let names = symbols.iter().map(|it| (it.inst.get(), it.name)).collect();
         Ok(Self {
             view,
+            lines: view.semantics.lines(view.source)?,
             names: Lists::grouped(view.source.top_level().len() + 2, names),
             numbers: (0..view.table_len() as i64)
                 .map(|index| sign * index)
@@ -67,6 +70,14 @@ impl<'v, 'a> Side<'v, 'a> {
 
     pub fn number(&self, id: InstId) -> i64 {
         self.numbers[id.index()]
+    }
+
+    /// The locations of `id` as a line shows them: an offset may shift while its position stays.
+    pub fn place(&self, id: InstId) -> Result<impl Hash> {
+        let (raw, loc) = self.view.locs(id)?;
+        let position = loc.and_then(|loc| self.lines.resolve(loc));
+        let position = position.map(|at| (Brief(at.file).shown(), at.line, at.column));
+        Ok((raw, position.ok_or(loc.unwrap_or_default())))
     }
 
     /// Whether `inst` only describes others. Nothing refers to it, so it needs no partner.
