@@ -12,6 +12,8 @@ use crate::{Dialect, Error, ErrorKind, Result};
 /// A dialect that is neither built in nor described has no names and no symbols.
 pub(crate) fn semantics(source: &dyn Source) -> Result<Box<dyn Semantics>> {
     Ok(match source.dialect().name() {
+        #[cfg(feature = "spirv")]
+        Dialect::SPIRV => Box::new(crate::spirv::semantics::Spirv),
         #[cfg(feature = "slang")]
         Dialect::SLANG => Box::new(Slang(slang::Opcodes::of(source.dialect()))),
         _ => Box::new(Description::of(source)?),

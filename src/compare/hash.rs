@@ -29,7 +29,8 @@ pub(super) enum Domain {
     Unit = 2,
     Shape = 3,
     Identity = 4,
-    Symbol = 5,
+    ModuleIdentity = 5,
+    Symbol = 6,
 }
 
 /// Bytes on their way into a hash.

@@ -36,6 +36,7 @@ mod equal;
 mod graph;
 mod hash;
 mod symbol_hash;
+mod twins;
 mod view;
 
 pub use diff::{Change, Diff, Hunk, Line, Sign};

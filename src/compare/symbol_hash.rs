@@ -1,14 +1,12 @@
 //! A hash for each symbol, in near-linear time. See `spec/hash.md`.
 //!
 //! A *unit* is the root, or a top-level instruction with its descendants. Units that need each
-//! other form a *component*, whose *shape* is a Merkle hash of all that it needs. A shape cannot
-//! tell whether two paths lead to one global or to two that look alike, so where a component needs
-//! two such *twins*, an *identity* that numbers them stands in for it.
-
-use std::rc::Rc;
+//! other form a *component*, whose *shape* is a Merkle hash of all that it needs. Its *identity*
+//! also tells look-alike components apart.
 
 use super::graph::{self, Lists};
 use super::hash::{self, Domain, Encoder, Hash};
+use super::twins;
 use super::view::View;
 use crate::{InstId, Result, Symbol};
 
@@ -22,13 +20,10 @@ pub struct SymbolHash<'a> {
     pub hash: Hash,
 }
 
-/// The most twins that are tracked for one component, which bounds the time for each reference.
-const MAX_TWINS: usize = 32;
-
 pub(super) fn all<'a>(view: &View<'a>) -> Result<Vec<SymbolHash<'a>>> {
     let units = Units::of(view)?;
     let components = Components::of(&units);
-    let hashes = components.hashes();
+    let hashes = twins::identities(&components.shapes, &components.needs, &components.firsts);
     // An operand of unknown kind may refer to anything.
     let whole = view.ids_count.then(|| hash::module(view)).transpose()?;
 
@@ -164,72 +159,4 @@ impl Components {
         }
         all
     }
-
-    /// For each component that has twins: the first of them, and how many come before this one.
-    fn twins(&self) -> Vec<Option<(u32, u32)>> {
-        let mut order: Vec<_> = (0..self.shapes.len()).collect();
-        order.sort_unstable_by_key(|&it| (&self.shapes[it], self.firsts[it]));
-        let mut twins = vec![None; order.len()];
-        for alike in order.chunk_by(|&a, &b| self.shapes[a] == self.shapes[b]) {
-            for (&component, earlier) in alike.iter().zip(0..).filter(|_| alike.len() > 1) {
-                twins[component] = Some((alike[0] as u32, earlier));
-            }
-        }
-        twins
-    }
-
-    /// The shape of each component, or its identity where the shape would be ambiguous.
-    fn hashes(&self) -> Vec<Hash> {
-        let mut identities = self.shapes.clone();
-        let mut hashes = self.shapes.clone();
-        // The twins that each component is or needs, sorted; `None` once it is ambiguous.
-        let mut reached: Vec<Option<Twins>> = Vec::new();
-        let mut encoder = Encoder::default();
-        for ((at, needs), twin) in self.needs.iter().enumerate().zip(self.twins()) {
-            let needs = needs.iter().map(|&other| other as usize);
-            let earlier = twin.map_or(0, |(_, earlier)| earlier);
-            if earlier != 0 || needs.clone().any(|it| identities[it] != self.shapes[it]) {
-                encoder.start(Domain::Identity);
-                encoder.hash(self.shapes[at]);
-                encoder.u32(earlier);
-                needs
-                    .clone()
-                    .for_each(|other| encoder.hash(identities[other]));
-                identities[at] = encoder.finish();
-            }
-            let twins = union(twin, needs.map(|other| reached[other].as_ref()));
-            if twins.is_none() {
-                hashes[at] = identities[at];
-            }
-            reached.push(twins);
-        }
-        hashes
-    }
-}
-
-/// Twins, each as the first of its kind and its own number among them.
-type Twins = Rc<[(u32, u32)]>;
-
-/// `own` and all of `sets`, unless one is missing, or they hold two of a kind or too many.
-fn union<'a>(
-    own: Option<(u32, u32)>,
-    sets: impl Iterator<Item = Option<&'a Twins>>,
-) -> Option<Twins> {
-    let mut all = Vec::from_iter(own);
-    let mut largest: Option<&Twins> = None;
-    for set in sets {
-        let set = set?;
-        if largest.is_none_or(|largest| set.len() > largest.len()) {
-            largest = Some(set);
-        }
-        for &twin in set.iter() {
-            match all.binary_search_by_key(&twin.0, |&(kind, _)| kind) {
-                Ok(at) if all[at] == twin => {}
-                Err(at) if all.len() < MAX_TWINS => all.insert(at, twin),
-                _ => return None,
-            }
-        }
-    }
-    let shared = largest.filter(|largest| largest.len() == all.len());
-    Some(shared.map_or_else(|| all.into(), Rc::clone))
 }

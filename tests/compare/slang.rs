@@ -145,14 +145,10 @@ fn symbols_of_the_core_module_keep_their_hashes_when_cut_out() {
     let core = slang::import(&read(slang_core("2026.14.1"))).unwrap();
     let symbols = compare::symbol_hashes(&core, ALL).unwrap();
     let mut rng = Rng::with_seed(5);
-    let mut unstable = 0; //T
     for _ in 0..100 {
         let wanted = rng.choice(&symbols).unwrap();
         let part = extract::closure(&core, &[wanted.symbol.inst]).unwrap();
         let found = compare::symbol_hashes(&part, ALL).unwrap();
-        if !found.iter().any(|it| it.hash == wanted.hash) {
-            unstable += 1;
-        }
+        assert!(found.iter().any(|it| it.hash == wanted.hash));
     }
-    assert_eq!(unstable, 0);
 }

@@ -60,7 +60,7 @@ fn an_unknown_operand_may_depend_on_anything() {
 }
 
 #[test]
-fn a_hash_changes_only_with_the_closure_and_with_every_edit_of_it() {
+fn a_hash_changes_exactly_when_the_closure_is_edited() {
     let mut rng = Rng::with_seed(2);
     let (mut inside, mut outside) = (0, 0);
     for _ in 0..2000 {
@@ -77,19 +77,42 @@ fn a_hash_changes_only_with_the_closure_and_with_every_edit_of_it() {
             let changed = rehashed
                 .iter()
                 .any(|name| name.as_bytes() == found.symbol.name);
-            if needed.contains(&old.owner(at).unwrap()) {
-                assert!(changed);
-                inside += 1;
-            } else if changed {
-                // Only look-alikes in the closure make a hash depend on what lies outside.
-                let globals = needed
-                    .iter()
-                    .filter(|&&id| old.at(id).op() == toy::op("global"));
-                assert!(globals.count() >= 2);
-            } else {
-                outside += 1;
-            }
+            assert_eq!(changed, needed.contains(&old.owner(at).unwrap()));
+            *(if changed { &mut inside } else { &mut outside }) += 1;
         }
     }
     assert!(inside > 1000 && outside > 1000, "{inside} {outside}");
+}
+
+#[test]
+fn unrelated_look_alikes_change_nothing() {
+    let code = "func 'f { sub a b; call g } g=func 'g { call b }";
+    let new = format!("global; b=global; global; a=global; {code}");
+    assert_eq!(rehashed(&format!("a=global; b=global; {code}"), &new), "");
+}
+
+/// Functions over look-alike globals: two must share a hash exactly if a renaming makes them equal.
+#[test]
+fn equal_hashes_mean_equal_sharing() {
+    let mut rng = Rng::with_seed(6);
+    // A ladder that is long enough makes twins be numbered by their order in the module.
+    for ladder in [0, 6000] {
+        let mut text = String::from("x0=global; x1=global; x2=global; r0=const;");
+        for rung in 0..ladder {
+            text += &format!("y{rung}=global; r{}=add r{rung} y{rung};", rung + 1);
+        }
+        let mut patterns = Vec::new();
+        for n in 0..100 {
+            let uses @ [a, b, c, d] = [(); 4].map(|()| rng.usize(..3));
+            text += &format!("g{n}=sub x{a} x{b}; h{n}=add x{c} x{d};");
+            text += &format!("func 'f {{ call g{n} h{n} }}");
+            patterns.push(uses.map(|x| uses.iter().position(|&first| first == x)));
+        }
+        let module = parse(&text);
+        let hashes = compare::symbol_hashes(&module, ALL).unwrap();
+        for (a, b) in (0..100).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            let alike = patterns[a] == patterns[b] && ladder == 0;
+            assert_eq!(hashes[a].hash == hashes[b].hash, alike);
+        }
+    }
 }
