@@ -40,17 +40,20 @@ pub(crate) enum Tie {
     Module,
     /// It describes the targets of the operands at these positions, as a decoration does.
     Operands(Range<usize>),
+    /// It continues the instruction before it.
+    Previous,
 }
 
 impl Tie {
     /// The instructions that `inst` describes, where the root stands for the whole module.
     pub fn targets<'a>(self, inst: Inst<'a>) -> impl Iterator<Item = InstId> + 'a {
-        let (root, positions) = match self {
+        let (implied, positions) = match self {
             Self::Module => (Some(InstId::ROOT), 0..0),
+            Self::Previous => (InstId::new(inst.id().get() - 1), 0..0),
             Self::Operands(positions) => (None, positions),
         };
         let operands = inst.operands().take(positions.end).skip(positions.start);
-        root.into_iter()
+        implied.into_iter()
             .chain(operands.filter_map(|operand| operand.target()))
     }
 }

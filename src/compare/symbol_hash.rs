@@ -48,7 +48,7 @@ struct Units {
     hashes: Vec<Hash>,
     /// The root, then the other units that one refers to, in order of first use.
     needs: Lists,
-    /// The units that describe one.
+    /// The units that describe one, and those that it describes.
     ties: Lists,
 }
 
@@ -78,7 +78,9 @@ impl Units {
                     .tie(inst)
                     .into_iter()
                     .flat_map(|it| it.targets(inst));
-                ties.extend(targets.map(|target| (places[target.index()].0, unit)));
+                for (described, _) in targets.map(|target| places[target.index()]) {
+                    ties.extend([(described, unit), (unit, described)]);
+                }
             }
             for id in view.unit(head)? {
                 let inst = view.source.inst(id)?;
