@@ -53,7 +53,8 @@ impl Tie {
             Self::Operands(positions) => (None, positions),
         };
         let operands = inst.operands().take(positions.end).skip(positions.start);
-        implied.into_iter()
+        implied
+            .into_iter()
             .chain(operands.filter_map(|operand| operand.target()))
     }
 }

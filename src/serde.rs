@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use ::serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::ir::{self, Builder, Dialect, Handle, InstId, Loc, Op, RawLoc, Source};
-use crate::{Error, Result};
+use crate::{Codec, Error, Options, Reader, Result};
 
 impl ir::Module {
     /// Attaches a serde value, in postcard's encoding, for
@@ -236,6 +236,13 @@ impl Module<'_, Vec<Inst<'_>>> {
         }
         let mut module = builder.finish()?;
         module.unknown_chunks = self.unknown_chunks.into_owned();
+        // The reader is the judge of which tags are free.
+        if !module.unknown_chunks.is_empty() {
+            let file = crate::to_vec(&module, &Options::default().codec(Codec::None))?;
+            if Reader::new(file).and_then(|it| it.load()).ok().as_ref() != Some(&module) {
+                return Err(Error::malformed("an unknown chunk has a reserved tag"));
+            }
+        }
         Ok(module)
     }
 }

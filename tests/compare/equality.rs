@@ -104,7 +104,7 @@ fn debug_information_can_be_ignored() {
         parse("t=text 'x; a=global; func 'f { note t a { const 1 } sub a a }"),
         edited(text, |builder, inst| builder.set_loc(inst, Some(Loc(0)))),
         edited(text, |builder, inst| builder.set_raw_loc(inst, RawLoc(1))),
-        edited(text, |builder, _| builder.attach("lines", Role::Debug, [1])),
+        edited(text, |builder, _| builder.attach("map", Role::Debug, [1])),
     ] {
         assert!(!same(&plain, &debug, ALL));
         assert!(same(&plain, &debug, CODE));

@@ -1,7 +1,9 @@
 //! A user's own IR: its description, text, parts and serde.
 
+mod compiler;
 mod description;
 mod extract;
+mod lazy;
 #[cfg(feature = "serde")]
 mod serde;
 mod text;

@@ -20,9 +20,18 @@ fn a_module_comes_back_from_each_format() {
 }
 
 #[test]
+fn an_unknown_chunk_is_kept() {
+    let mut json = serde_json::to_value(sample()).unwrap();
+    json["unknown_chunks"] = json!([[b"note", [1, 2, 3]]]);
+    let module: Module = serde_json::from_value(json.clone()).unwrap();
+    assert_eq!(serde_json::to_value(module).unwrap(), json);
+}
+
+#[test]
 fn an_invalid_module_is_refused() {
     for (pointer, value, cause) in [
         ("/insts", json!([]), "no root"),
+        ("/unknown_chunks", json!([[b"SLin", []]]), "a reserved tag"),
         (
             "/insts/0/parent",
             json!(2),
@@ -75,7 +84,8 @@ fn values_are_attached_and_read_back() {
     module
         .attach_value("flags", Role::Content, &("-O2", [1.5, 2.0]))
         .unwrap();
-    let source = &module;
+    let file = irpack::to_vec(&module, &irpack::Options::default()).unwrap();
+    let source = &irpack::Reader::new(file).unwrap();
     assert_eq!(
         custom::attached_value(source, "flags").unwrap(),
         Some(("-O2", [1.5, 2.0]))
