@@ -1,9 +1,10 @@
 //! What dialect-neutral code needs to know about SPIR-V modules.
 
 use super::enums::{BuiltIn, Decoration};
+use super::text::LinePrinter;
 use super::{ExtSet, OpInfo, op};
 use crate::ir::InstRange;
-use crate::semantics::{Semantics, Symbol, Tie};
+use crate::semantics::{Printer, Semantics, Symbol, Tie};
 use crate::{Inst, InstId, Op, Operand, Result, Source};
 
 /// The extensions that only allow instructions without meaning.
@@ -90,6 +91,10 @@ impl Semantics for Spirv {
             unknown if OpInfo::of(unknown).is_none() => Tie::Module,
             _ => return None,
         })
+    }
+
+    fn printer<'a>(&self, source: &'a dyn Source) -> Result<Option<Box<dyn Printer + 'a>>> {
+        Ok(Some(Box::new(LinePrinter::new(source)?)))
     }
 
     fn preamble(&self, source: &dyn Source) -> Result<InstRange> {

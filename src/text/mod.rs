@@ -39,6 +39,8 @@ pub(crate) use generic::{Brief, Generic, OpName};
 pub(crate) use walk::Preorder;
 
 use crate::semantics::Semantics;
+#[cfg(feature = "spirv")]
+use crate::spirv;
 use crate::{InstId, Result, Source, dialects};
 
 /// How a module is shown.
@@ -47,6 +49,11 @@ use crate::{InstId, Result, Source, dialects};
 pub struct Options {
     /// Colours the text with ANSI escapes.
     pub color: bool,
+    /// Shows SPIR-V's ids as numbers, not by friendly names.
+    pub raw_ids: bool,
+    /// Leaves SPIR-V's strings unescaped, so that the text assembles to the same bytes. That is
+    /// not safe for a terminal.
+    pub exact_strings: bool,
     /// The Slang release that wrote the module, which table IR does not tell. With it, all opcodes
     /// are named. The whole module is then checked against that release, and refused if it does
     /// not fit.
@@ -57,10 +64,16 @@ pub struct Options {
 /// Writes the whole module. `out` needs no buffer.
 pub fn dump(source: &dyn Source, mut out: impl Write, options: &Options) -> Result<()> {
     let semantics = semantics(source, options)?;
+    #[cfg(feature = "spirv")]
+    if let Some(options) = assembly(source, options) {
+        return spirv::text::disassemble(source, out, &options);
+    }
     Generic::new(source, &*semantics, options)?.write_module(&mut out)
 }
 
-/// Writes the given instructions with their descendants. `out` needs no buffer.
+/// Writes the given top-level instructions with their descendants. `out` needs no buffer.
+///
+/// Of a lazy module it reads little more than these and what they refer to directly.
 pub fn dump_insts(
     source: &dyn Source,
     insts: &[InstId],
@@ -68,7 +81,21 @@ pub fn dump_insts(
     options: &Options,
 ) -> Result<()> {
     let semantics = semantics(source, options)?;
+    #[cfg(feature = "spirv")]
+    if let Some(options) = assembly(source, options) {
+        return spirv::text::disassemble_part(source, insts, out, &options);
+    }
     Generic::new(source, &*semantics, options)?.write_insts(insts, &mut out)
+}
+
+/// The disassembler's options, if `source` is SPIR-V.
+#[cfg(feature = "spirv")]
+fn assembly(source: &dyn Source, options: &Options) -> Option<spirv::text::Options> {
+    (source.dialect().name() == crate::Dialect::SPIRV).then_some(spirv::text::Options {
+        raw_ids: options.raw_ids,
+        colour: options.color,
+        escape: !options.exact_strings,
+    })
 }
 
 fn semantics(source: &dyn Source, options: &Options) -> Result<Box<dyn Semantics>> {

@@ -7,6 +7,8 @@ mod equality;
 mod extremes;
 #[cfg(feature = "slang")]
 mod slang;
+#[cfg(feature = "spirv")]
+mod spirv;
 mod symbols;
 mod toy;
 mod tree;
