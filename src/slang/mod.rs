@@ -103,3 +103,8 @@ fn damaged(name: &str) -> impl FnOnce(Error) -> Error {
         Error::new(error.kind(), message)
     }
 }
+
+/// Runs the examples of the manual's page.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/slang.md")]
+struct Manual;

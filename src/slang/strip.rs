@@ -2,14 +2,21 @@
 
 use std::collections::BTreeSet;
 
+use super::container::Tag;
 use super::debug::DebugChunks;
 use super::opcodes::table::{DEBUG_SOURCE, FIELD_ADDRESS, GET_ELEMENT_PTR, STRING_LIT};
 use super::skeleton::{Part, Skeleton};
-use super::{AST, OpClass, Opcodes, Release, SKELETON, export};
+use super::{OpClass, Opcodes, Release, SKELETON, export};
 use crate::ir::Role;
 use crate::{Builder, Error, ErrorKind, Escaped, InstId, Module, Operand, Result, Source};
 
-/// `Smhd` starts with a digest of this size, and the length of the paths that follow.
+/// The chunk with the digest and all source paths, up to Slang 2025.6.
+const HEADER: Tag = *b"Smhd";
+
+/// A chunk with one source path, in later releases.
+const PATH: Tag = *b"str ";
+
+/// [`HEADER`] starts with a digest of this size, and the length of the paths that follow.
 const DIGEST_BYTES: usize = 20;
 
 /// The result is searched once for each path and source text.
@@ -33,6 +40,10 @@ pub fn strip(module: &Module) -> Result<Module> {
             refusal("it is from a release of Slang whose debug instructions are not known")
         })?;
     let mut stripped = copy_without(module, &doomed(module, opcodes))?;
+    let attachments = module.attachments.iter();
+    for (name, (role, bytes)) in attachments.filter(|(_, (role, _))| *role == Role::Content) {
+        stripped.attach(name, *role, &bytes[..]);
+    }
 
     let debug = DebugChunks::of(module)?;
     let mut private = debug.paths()?;
@@ -51,9 +62,6 @@ pub fn strip(module: &Module) -> Result<Module> {
     }
     let skeleton = strip_container(Skeleton::of(module)?, &mut private);
     stripped.attach(SKELETON, Role::Encoding, skeleton);
-    if let Some(ast) = module.attachment(AST)? {
-        stripped.attach(AST, Role::Content, ast);
-    }
     check_absent(&export(&stripped)?, private)?;
     Ok(stripped)
 }
@@ -120,9 +128,7 @@ fn copy_without(module: &Module, doomed: &[bool]) -> Result<Module> {
 /// The encoded skeleton without the debug chunk and without paths, which are added to `paths`.
 fn strip_container<'a>(skeleton: Skeleton<'a>, paths: &mut Vec<&'a [u8]>) -> Vec<u8> {
     let digest_only = |part: &Part<'_>| match part {
-        Part::Data(tag, data) if tag == b"Smhd" => {
-            Some([data.get(..DIGEST_BYTES)?, &[0; 4]].concat())
-        }
+        Part::Data(HEADER, data) => Some([data.get(..DIGEST_BYTES)?, &[0; 4]].concat()),
         _ => None,
     };
     let headers: Vec<_> = skeleton.parts.iter().map(digest_only).collect();
@@ -130,7 +136,7 @@ fn strip_container<'a>(skeleton: Skeleton<'a>, paths: &mut Vec<&'a [u8]>) -> Vec
     for (mut part, header) in skeleton.parts.into_iter().zip(&headers) {
         match (&mut part, header) {
             (Part::Debug, _) => continue,
-            (Part::Data(tag, path), _) if tag == b"str " => {
+            (Part::Data(PATH, path), _) => {
                 paths.push(path);
                 continue;
             }

@@ -71,7 +71,7 @@ impl Survey<'_> {
     #[inline]
     fn target(&self, at: usize) -> Option<usize> {
         let target = self.blob.pointer(at).ok()??;
-        ((at | target) % 4 == 0 && target / 4 < self.marks.len()).then_some(target)
+        ((at | target).is_multiple_of(4) && target / 4 < self.marks.len()).then_some(target)
     }
 
     /// Marks the pointer at `at`, and gives its target.
