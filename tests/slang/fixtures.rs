@@ -78,6 +78,7 @@ fn table_ir_holds_all_ten_payload_types_and_long_strings() {
 }
 
 #[test]
+#[ignore = "needs a release build to be quick"]
 fn a_million_deep_and_a_million_operands() {
     for name in &SCALE[1..] {
         let mut builder = Builder::copy_of(&slang::import(&fixture(name)).unwrap()).unwrap();
