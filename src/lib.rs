@@ -1,6 +1,10 @@
 //! Stores compiler IR small, exact and checksummed, and reads it back by need.
 
+#[cfg(feature = "arbitrary")]
+mod arbitrary;
 mod artifact;
+#[cfg(feature = "cache")]
+pub mod cache;
 mod codec;
 pub mod compare;
 pub mod custom;
@@ -13,6 +17,8 @@ pub mod ir;
 mod limits;
 pub mod lines;
 mod lookup;
+#[cfg(feature = "pack")]
+pub mod pack;
 mod read;
 mod semantics;
 #[cfg(feature = "serde")]

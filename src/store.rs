@@ -37,7 +37,7 @@ pub fn decode(irm: &[u8]) -> Result<Vec<u8>> {
 
 fn lay_out<'m>(module: &'m Module, options: &Options) -> Result<File<'m>> {
     let hints = match module.dialect().name() {
-        #[cfg(any())]
+        #[cfg(feature = "spirv")]
         Dialect::SPIRV => &crate::spirv::hints::HINTS,
         _ => &Hints::NEUTRAL,
     };
@@ -62,7 +62,7 @@ pub(crate) fn index_entries(source: &dyn Source) -> Result<Vec<(NameHash, InstId
 /// Imports a foreign file.
 pub(crate) fn import(format: Format, bytes: &[u8], limits: &Limits) -> Result<Module> {
     match format {
-        #[cfg(any())]
+        #[cfg(feature = "spirv")]
         Format::Spirv => crate::spirv::import_with(bytes, limits),
         #[cfg(feature = "slang")]
         Format::Slang => crate::slang::import_with(bytes, limits),
@@ -83,7 +83,7 @@ impl Module {
     /// The module as a file of its dialect's own format: SPIR-V or Slang.
     pub fn export(&self) -> Result<Vec<u8>> {
         match self.dialect().name() {
-            #[cfg(any())]
+            #[cfg(feature = "spirv")]
             Dialect::SPIRV => crate::spirv::export(self),
             #[cfg(feature = "slang")]
             Dialect::SLANG => crate::slang::export(self),
@@ -99,7 +99,7 @@ impl Module {
 impl Reader<'_> {
     /// The SPIR-V or Slang file that the module was made from.
     pub fn export(&self) -> Result<Vec<u8>> {
-        #[cfg(any())]
+        #[cfg(feature = "spirv")]
         if let Some(bytes) = crate::spirv::pages::export(&self.file)? {
             return Ok(bytes);
         }
