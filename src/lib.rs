@@ -30,6 +30,7 @@ mod sniff;
 pub mod spirv;
 mod store;
 pub mod text;
+pub mod tools;
 mod write;
 
 pub use artifact::Artifact;

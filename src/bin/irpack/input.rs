@@ -1,0 +1,82 @@
+//! The files that a command reads.
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use irpack::{Artifact, Error, ErrorKind, Limits, Result};
+use rayon::prelude::*;
+
+use crate::console::refusal;
+
+/// A file named on the command line, where `-` is standard input.
+#[derive(Clone, Debug)]
+pub struct Input(PathBuf);
+
+impl From<OsString> for Input {
+    fn from(path: OsString) -> Self {
+        Self(path.into())
+    }
+}
+
+impl Input {
+    /// The argument as it was given.
+    pub fn argument(&self) -> &Path {
+        &self.0
+    }
+
+    /// The path, unless this is standard input.
+    pub fn path(&self) -> Option<&Path> {
+        (self.0.as_os_str() != "-").then_some(&self.0)
+    }
+
+    /// What errors call it.
+    pub fn name(&self) -> &Path {
+        self.path().unwrap_or(Path::new("standard input"))
+    }
+
+    /// Opens it as a module of any format.
+    pub fn module(&self, limits: &Limits) -> Result<Artifact<'static>> {
+        match self.path() {
+            Some(path) => Artifact::open_with(path, limits),
+            None => Artifact::read(self.stdin()?, self.name(), limits),
+        }
+    }
+
+    /// Runs `work`, and puts its errors down to this file unless they name another. A reader names
+    /// its file in its own I/O errors, so any that is left comes from the output.
+    pub fn blame<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        work().map_err(|error: Error| match error.kind() {
+            ErrorKind::Io => error,
+            _ => error.in_file(self.name()),
+        })
+    }
+
+    fn stdin(&self) -> Result<io::StdinLock<'static>> {
+        if io::stdin().is_terminal() {
+            let message = "found a terminal; expected a file or a pipe";
+            return Err(refusal(self.name(), message));
+        }
+        Ok(io::stdin().lock())
+    }
+}
+
+/// Fails if standard input is named more than once, as it can be read only once.
+pub fn check_stdin_once<'a>(inputs: impl IntoIterator<Item = &'a Input>) -> Result<()> {
+    let mut piped = inputs.into_iter().filter(|input| input.path().is_none());
+    match piped.nth(1) {
+        Some(input) => Err(refusal(input.name(), "it can be read only once")),
+        None => Ok(()),
+    }
+}
+
+/// The result of `work` for each item, in order. Only several items start threads, and only if
+/// the system has any to give.
+pub fn each<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    if items.len() > 1
+        && let Ok(pool) = rayon::ThreadPoolBuilder::new().build()
+    {
+        return pool.install(|| items.par_iter().map(&work).collect());
+    }
+    items.iter().map(work).collect()
+}

@@ -1,0 +1,101 @@
+//! Whole jobs on a module of any dialect, as the `irpack` command does them.
+//!
+//! ```
+//! use irpack::custom::Description;
+//! use irpack::{Artifact, Builder, Op, Operand, Options, SymbolKind, tools};
+//!
+//! let calc = Description::new("calc", 1).symbol(Op(1), SymbolKind::Export, 0);
+//! let mut builder = calc.builder()?;
+//! builder.add(Builder::ROOT, Op(1), None, &[Operand::Str(b"main")]);
+//! builder.add(Builder::ROOT, Op(1), None, &[Operand::Str(b"unused")]);
+//! let artifact = Artifact::new(irpack::to_vec(&builder.finish()?, &Options::default())?)?;
+//!
+//! tools::verify(&artifact)?;
+//! assert_eq!(tools::Summary::of(&artifact)?.symbols, 2);
+//! # Ok::<(), irpack::Error>(())
+//! ```
+
+use crate::ir::{Attachment, Dialect, InstId, Source};
+use crate::{Artifact, Error, ErrorKind, Escaped, Result, Symbol, dialects};
+
+/// The counts of a module.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary<'a> {
+    /// The instructions, as the dialect counts them: the root is among them, except in SPIR-V,
+    /// where it is the header. An opaque module has none.
+    pub instructions: usize,
+    /// The root's children.
+    pub top_level: usize,
+    /// The symbols.
+    pub symbols: usize,
+    /// The attachments, sorted by name.
+    pub attachments: Vec<Attachment<'a>>,
+    /// The version of Slang that wrote the module, if it is kept whole as its layout is unknown.
+    pub opaque_version: Option<String>,
+}
+
+impl<'a> Summary<'a> {
+    /// Counts what `artifact` holds.
+    pub fn of(artifact: &'a Artifact<'_>) -> Result<Self> {
+        let source = artifact.source();
+        #[cfg(feature = "slang")]
+        let opaque_version = crate::slang::opaque_version(source)?;
+        #[cfg(not(feature = "slang"))]
+        let opaque_version = None;
+        let is_opaque = opaque_version.is_some();
+        let uncounted = is_opaque || source.dialect().name() == Dialect::SPIRV;
+        let symbols = match is_opaque {
+            true => 0,
+            false => artifact.symbols()?.len(),
+        };
+        Ok(Self {
+            instructions: source.ids().len() - usize::from(uncounted),
+            top_level: source.top_level().len(),
+            symbols,
+            attachments: source.attachments()?,
+            opaque_version,
+        })
+    }
+}
+
+/// Fails for a module that is stored without its instructions, and names the version that wrote it.
+pub fn require_instructions(source: &dyn Source) -> Result<()> {
+    dialects::semantics_of_code(source).map(drop)
+}
+
+/// Reads and checks all of an `.irm` file. A file of another format was checked when it was opened.
+pub fn verify(artifact: &Artifact<'_>) -> Result<()> {
+    artifact
+        .reader()
+        .map_or(Ok(()), |reader| reader.verify().map(drop))
+}
+
+/// Every symbol, with the number of its instructions: the named one and its descendants.
+pub fn list<'a>(artifact: &'a Artifact<'_>) -> Result<Vec<(Symbol<'a>, usize)>> {
+    let source = artifact.source();
+    require_instructions(source)?;
+    let counted = |symbol: Symbol<'a>| Ok((symbol, 1 + source.body(symbol.inst)?.len()));
+    artifact.symbols()?.into_iter().map(counted).collect()
+}
+
+/// Every top-level instruction that has one of the `names`, in the module's order. Fails with
+/// [`ErrorKind::NotFound`] for a name that none has.
+pub fn find_all(
+    artifact: &Artifact<'_>,
+    names: impl IntoIterator<Item = impl AsRef<[u8]>>,
+) -> Result<Vec<InstId>> {
+    require_instructions(artifact.source())?;
+    let mut insts = Vec::new();
+    for name in names {
+        let found = artifact.find(&name)?;
+        if found.is_empty() {
+            let message = format!("no symbol is named '{}'", Escaped(name.as_ref()));
+            return Err(Error::new(ErrorKind::NotFound, message));
+        }
+        insts.extend(found.iter().map(|definition| definition.inst().id()));
+    }
+    insts.sort_unstable();
+    insts.dedup();
+    Ok(insts)
+}
