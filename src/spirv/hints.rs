@@ -28,7 +28,13 @@ static OPS: [OpHint; 333] = {
     ops[21] = plain.constant(0).constant(1);
     ops[22] = plain.constant(0);
     ops[23] = plain.constant(1);
-    ops[25] = plain.constant(1).constant(2).constant(3).constant(4).constant(5).constant(6);
+    ops[25] = plain
+        .constant(1)
+        .constant(2)
+        .constant(3)
+        .constant(4)
+        .constant(5)
+        .constant(6);
     ops[32] = plain.constant(0);
     ops[52] = plain.constant(0);
     ops[54] = plain.constant(0);

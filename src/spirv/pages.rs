@@ -17,13 +17,20 @@ const MAGIC: u32 = 0x0723_0203;
 /// `None` leaves the module to the general exporter: it is plain, big-endian or no valid SPIR-V.
 pub(crate) fn export(file: &Container<'_>) -> Result<Option<Vec<u8>>> {
     let header = &file.header;
-    if header.dialect != Dialect::new(Dialect::SPIRV, 1) || header.codec == Codec::None || !header.has_ids {
+    if header.dialect != Dialect::new(Dialect::SPIRV, 1)
+        || header.codec == Codec::None
+        || !header.has_ids
+    {
         return Ok(None);
     }
     let mut out = Vec::new();
     let outcome = match header[Section::Insts].pages() {
         1 => export_pages(file, &mut [Default::default()], &mut out),
-        pages => export_pages(file, &mut (0..pages).map(|_| Default::default()).collect::<Vec<_>>(), &mut out),
+        pages => export_pages(
+            file,
+            &mut (0..pages).map(|_| Default::default()).collect::<Vec<_>>(),
+            &mut out,
+        ),
     };
     match outcome {
         Ok(()) => Ok(Some(out)),
@@ -32,7 +39,11 @@ pub(crate) fn export(file: &Container<'_>) -> Result<Option<Vec<u8>>> {
     }
 }
 
-fn export_pages(file: &Container<'_>, buffers: &mut [(Vec<u8>, Forms)], out: &mut Vec<u8>) -> Result<()> {
+fn export_pages(
+    file: &Container<'_>,
+    buffers: &mut [(Vec<u8>, Forms)],
+    out: &mut Vec<u8>,
+) -> Result<()> {
     let mut pages = Vec::with_capacity(buffers.len());
     for (number, (buffer, forms)) in buffers.iter_mut().enumerate() {
         pages.push(file.on_page(Section::Insts, number, || {

@@ -95,10 +95,10 @@ impl<'a> TypedOperands<'a> {
                 let (mut first, mut rest) = (Some(word), self.words.clone());
                 let number =
                     Number::read(self.number?, || first.take().or_else(|| rest.literal()))?;
-                self.words = rest;
-                if slot == Slot::Number {
-                    self.cursor.stop();
+                if slot == Slot::Number && rest.clone().next().is_some() {
+                    return None;
                 }
+                self.words = rest;
                 TypedOperand::Number(number)
             }
             Slot::ExtInst => {

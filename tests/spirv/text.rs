@@ -153,8 +153,13 @@ fn the_corpus_assembles_to_its_own_words() {
 #[ignore = "needs the corpus and the tools"]
 fn odd_files_assemble_to_their_own_words() {
     let folder = tempfile::tempdir().unwrap();
-    // No text can make `spirv-as` write these.
-    let impossible = ["big-endian", "id-defined-twice", "unknown-ext-inst-set"];
+    // `spirv-as` writes only little-endian files, and refuses the instructions that make these odd.
+    let impossible = [
+        "big-endian",
+        "id-defined-twice",
+        "string-without-terminator",
+        "unknown-ext-inst-set",
+    ];
     for path in common::corpus_files("spirv-odd", "spv") {
         if !impossible
             .iter()

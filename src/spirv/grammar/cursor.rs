@@ -43,6 +43,20 @@ impl Cursor {
         }
     }
 
+    /// Whether every further operand is an id, however many there are.
+    #[inline]
+    pub fn only_ids_follow(&self) -> bool {
+        let Signature(start, len, repeat) = self.operands;
+        let end = usize::from(start) + usize::from(len);
+        let is_id = |slot: &Slot| matches!(slot, Slot::Id);
+        repeat > 0
+            && self.parameters.1 == 0
+            && self.bits.is_none()
+            && tables::SLOTS[end - usize::from(len.max(repeat))..end]
+                .iter()
+                .all(is_id)
+    }
+
     /// Whether the next two operands are one of a list of pairs.
     pub fn at_pair(&self) -> bool {
         matches!(self.operands, Signature(_, 0 | 2, 2))

@@ -47,16 +47,16 @@ pub(crate) struct Signature(u16, u8, u8);
 impl Signature {
     /// Takes the first slot off.
     #[inline]
-    pub const fn pop(&mut self) -> Option<Slot> {
+    fn pop(&mut self) -> Option<Slot> {
         let Self(start, len, repeat) = self;
         if *len == 0 {
             if *repeat == 0 {
                 return None;
             }
-            (*start, *len) = (*start - *repeat as u16, *repeat);
+            (*start, *len) = (*start - u16::from(*repeat), *repeat);
         }
         (*start, *len) = (*start + 1, *len - 1);
-        Some(tables::SLOTS[*start as usize - 1])
+        Some(tables::SLOTS[usize::from(*start) - 1])
     }
 }
 
@@ -79,7 +79,7 @@ pub enum Defines {
 #[derive(Debug)]
 pub struct OpInfo {
     name: Name,
-    pub(crate) signature: Signature,
+    signature: Signature,
     defines: Defines,
 }
 
@@ -184,7 +184,7 @@ impl EnumInfo {
 }
 
 impl EnumKind {
-    const fn info(self) -> &'static EnumInfo {
+    fn info(self) -> &'static EnumInfo {
         &tables::ENUMS[self as usize]
     }
 
@@ -199,7 +199,7 @@ impl EnumKind {
     }
 
     /// Whether any enumerant is followed by operands of its own.
-    pub(crate) const fn has_parameters(self) -> bool {
+    pub(crate) fn has_parameters(self) -> bool {
         self.info().has_parameters
     }
 

@@ -1,95 +1,121 @@
-//! The second pass: finds the instruction that defines each id, and resolves result types.
+//! The instruction that defines each id.
 
 use foldhash::HashMap;
-use zerocopy::little_endian::U32;
 
-use super::outline::Outline;
-use super::plan::Plan;
-use crate::ir::record::Record;
-
-/// Marks the definitions that have a result type, and so cannot be one.
-const TYPED: u32 = 1 << 31;
+/// Marks an entry that has a result type, and so cannot be one.
+pub(super) const TYPED: u32 = 1 << 31;
+/// The entry of an id without a single definition.
+pub(super) const UNDEFINED: u32 = 1 << 30;
+/// Marks an entry that counts from the start of the bodies, until [`Definitions::finish`].
+pub(super) const IN_BODY: u32 = UNDEFINED;
 
 /// How many slots of the dense table each word of the file pays for.
 const SLOTS_PER_WORD: usize = 4;
 
-/// For each id, the index of its single definition, or 0.
+/// For each id an *entry*: the index of its definition, with the flags above. A file of 4 GiB has
+/// too few instructions for an index to reach those.
+///
+/// An id's *key* is one more than the id. Key 0 stands for "no id" and has the entry 0, so that
+/// instructions with and without ids take the same path.
 pub(super) struct Definitions {
     dense: Vec<u32>,
-    /// The ids past the end of `dense`, so that memory follows the file's size and not its ids.
-    sparse: HashMap<u32, u32>,
+    /// The keys past the end of `dense`, so that memory follows the file's size and not its ids.
+    sparse: HashMap<u64, u32>,
+    repeated: Vec<u64>,
+}
+
+#[inline]
+pub(super) fn key(id: u32) -> u64 {
+    u64::from(id) + 1
 }
 
 impl Definitions {
-    /// Finds the definitions in a file of `words` words, and turns each draft's type into an index.
-    pub fn resolve(outline: &mut Outline, bound: u32, words: usize) -> Self {
-        let mut definitions = Self {
-            dense: vec![0; (bound as usize).clamp(1, words * SLOTS_PER_WORD)],
+    /// For a file of `words` words that claims this bound.
+    pub fn new(bound: u32, words: usize) -> Self {
+        Self {
+            dense: vec![0; (bound as usize).min(words * SLOTS_PER_WORD) + 1],
             sparse: HashMap::default(),
-        };
-        let (mut index, mut repeated) = (0, Vec::new());
-        for drafts in [&outline.heads, &outline.bodies] {
-            for (record, id) in drafts.records.iter().zip(&drafts.ids) {
-                index += 1;
-                let entry = index | (u32::from(record.ty.get() != 0) * TYPED);
-                // Instructions without a result write 0 to slot 0, which saves a branch.
-                let entry = std::hint::select_unpredictable(id.get() == 0, 0, entry);
-                if std::mem::replace(definitions.slot(id.get()), entry) != 0 {
-                    repeated.push(id.get());
-                }
-            }
+            repeated: Vec::new(),
         }
-        for id in repeated {
-            *definitions.slot(id) = 0;
-        }
-        for drafts in [&mut outline.heads, &mut outline.bodies] {
-            for (record, id) in drafts.records.iter_mut().zip(&mut drafts.ids) {
-                let ty = definitions.entry(record.ty.get());
-                if (record.ty.get() != 0) == (1..TYPED).contains(&ty) {
-                    record.ty.set(ty);
-                } else {
-                    definitions.demote(record, id);
-                }
-            }
-        }
-        definitions
     }
 
-    /// The index of the single definition of `id`, or 0.
     #[inline]
-    pub fn get(&self, id: u32) -> u32 {
-        self.entry(id) & !TYPED
+    pub fn define(&mut self, key: u64, entry: u32) {
+        if std::mem::replace(self.slot(key), entry) != 0 {
+            std::hint::cold_path();
+            self.repeated.push(key);
+        }
+    }
+
+    /// Ends the defining, now that it is known how many instructions come before the bodies.
+    pub fn finish(&mut self, heads: u32) {
+        let settle = |entry: &mut u32| {
+            let moved = if *entry & IN_BODY == 0 {
+                *entry
+            } else {
+                *entry - IN_BODY + heads
+            };
+            *entry = if moved == 0 { UNDEFINED } else { moved };
+        };
+        self.dense[1..].iter_mut().for_each(settle);
+        self.sparse.values_mut().for_each(settle);
+        for key in std::mem::take(&mut self.repeated) {
+            *self.slot(key) = UNDEFINED;
+        }
+        self.forget(0);
+    }
+
+    pub fn forget(&mut self, id: u32) {
+        *self.slot(key(id)) = UNDEFINED;
+    }
+
+    /// The index of the single definition of `id`.
+    #[inline]
+    pub fn get(&self, id: u32) -> Option<u32> {
+        let entry = self.entry(id);
+        (entry != UNDEFINED).then_some(entry & !TYPED)
+    }
+
+    /// Like [`get`](Self::get), if that definition can be a result type.
+    #[inline]
+    pub fn get_type(&self, id: u32) -> Option<u32> {
+        Some(self.entry(id)).filter(|&entry| entry < UNDEFINED)
+    }
+
+    /// The entries of the low keys, which in a valid file are all.
+    pub fn dense(&self) -> &[u32] {
+        &self.dense
     }
 
     #[inline]
     fn entry(&self, id: u32) -> u32 {
-        match self.dense.get(id as usize) {
+        match usize::try_from(key(id))
+            .ok()
+            .and_then(|key| self.dense.get(key))
+        {
             Some(&entry) => entry,
-            None => self.sparse_entry(id),
+            None => self.sparse_entry(key(id)),
         }
     }
 
     #[cold]
-    fn sparse_entry(&self, id: u32) -> u32 {
-        self.sparse.get(&id).copied().unwrap_or(0)
+    fn sparse_entry(&self, key: u64) -> u32 {
+        self.sparse.get(&key).copied().unwrap_or(UNDEFINED)
     }
 
     #[inline]
-    fn slot(&mut self, id: u32) -> &mut u32 {
-        match self.dense.get_mut(id as usize) {
+    fn slot(&mut self, key: u64) -> &mut u32 {
+        match usize::try_from(key)
+            .ok()
+            .and_then(|key| self.dense.get_mut(key))
+        {
             Some(slot) => slot,
-            None => self.sparse.entry(id).or_default(),
+            None => sparse_slot(&mut self.sparse, key),
         }
     }
+}
 
-    /// Makes plain words of the type and result id of a draft whose type is unusable.
-    #[cold]
-    fn demote(&mut self, record: &mut Record, id: &mut U32) {
-        *self.slot(id.get()) = 0;
-        id.set(0);
-        record.ty.set(0);
-        record.layout.set(Plan::OPAQUE.0);
-        record.payload[0] -= 2;
-        record.payload[1] += 2;
-    }
+#[cold]
+fn sparse_slot(sparse: &mut HashMap<u64, u32>, key: u64) -> &mut u32 {
+    sparse.entry(key).or_default()
 }

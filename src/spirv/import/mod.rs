@@ -1,20 +1,21 @@
 //! From SPIR-V words to the model.
 //!
-//! Three passes fill the module's own tables in place: [`outline`] splits the words into
-//! instructions, [`definitions`] finds the instruction behind each id, and [`operands`] gives each
-//! word its kind.
+//! The first pass, [`outline`], splits the words into instructions and finds the one behind each
+//! id. The second, [`records`], fills the module's tables: through [`fixed`] where a short
+//! instruction fits a pattern, and else through [`walk`].
 
 mod definitions;
-mod operands;
+mod fixed;
 mod outline;
 mod plan;
+mod records;
+mod walk;
 
 use std::borrow::Cow;
 
 use zerocopy::little_endian::U32;
 use zerocopy::{FromBytes, IntoBytes};
 
-use self::definitions::Definitions;
 use self::outline::Outline;
 use super::{ByteOrder, Header};
 use crate::{Error, ErrorKind, Format, Limits, Module, Result, sniff};
@@ -32,12 +33,6 @@ pub fn import_with(bytes: &[u8], limits: &Limits) -> Result<Module> {
     let stored = bytes.len() as u64;
     let (words, byte_order) = words(bytes)?;
     limits.check_size(stored, stored)?;
-    // Counting takes a pass of its own, which only a file of this many words needs.
-    if words.len() as u64 > limits.max_instructions.into() {
-        limits.check_instructions(outline::count(&words)?)?;
-    }
-    let mut outline = Outline::of(&words)?;
-    let definitions = Definitions::resolve(&mut outline, words[3].get(), words.len());
     let header = Header {
         version: words[1].get(),
         generator: words[2].get(),
@@ -45,8 +40,9 @@ pub fn import_with(bytes: &[u8], limits: &Limits) -> Result<Module> {
         schema: words[4].get(),
         byte_order,
     };
-    let pools = operands::convert(&words, header, &mut outline, &definitions);
-    let module = Module::new(super::dialect(), outline.into_tables(pools));
+    let outline = Outline::of(&words, header.bound)?;
+    limits.check_instructions(outline.instructions().into())?;
+    let module = Module::new(super::dialect(), records::tables(&words, header, outline));
     limits.check_size(stored, module.size_in_bytes() as u64)?;
     Ok(module)
 }

@@ -1,114 +1,160 @@
-//! What the importer needs to know of each opcode, in two bytes, worked out at compile time.
+//! What the grammar says about short instructions, arranged for look-up without branches.
+
+use std::hint::select_unpredictable;
+use std::sync::LazyLock;
 
 use crate::Op;
 use crate::ir::layout::{Kind, Layout};
 use crate::spirv::OpInfo;
-use crate::spirv::grammar::Slot;
+use crate::spirv::grammar::{Cursor, Slot};
 
-/// The most operands that are converted without a walk through the grammar.
+/// The most operands of an instruction that has a [`Pattern`].
 pub(super) const LANES: usize = 4;
 
-/// From the lowest bit: which of the first [`LANES`] operands are ids (4 bits), how many operands
-/// have a kind that depends on no value (3 bits), and the words before the operands (2 bits).
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Plan(pub u16);
+/// The most words of such an instruction: its first, a type, a result id and the lanes.
+pub(super) const WINDOW: usize = 3 + LANES;
 
-static PLANS: [Plan; OpInfo::END + 1] = {
-    let mut plans = [Plan::OPAQUE; OpInfo::END + 1];
-    let mut op = 0;
-    while op < OpInfo::END {
-        if let Some(info) = OpInfo::of(Op(op as u16)) {
-            plans[op] = Plan::new(info);
+/// The opcodes that have patterns. Those of extensions lie far above, and are rare.
+const CORE_OPS: usize = 512;
+
+/// The words between the first and the operands: 2 for a type and a result id, 1 for only an id.
+#[inline]
+pub(super) fn leading_words(op: Op) -> usize {
+    static LEADING: [u8; OpInfo::END + 1] = {
+        let mut leading = [0; OpInfo::END + 1];
+        let mut op = 0;
+        while op < OpInfo::END {
+            if let Some(info) = OpInfo::of(Op(op as u16)) {
+                leading[op] = info.has_type() as u8 + info.has_result() as u8;
+            }
+            op += 1;
         }
-        op += 1;
-    }
-    plans
-};
+        leading
+    };
+    LEADING[usize::from(op.0).min(OpInfo::END)].into()
+}
 
-/// For each number of operands and each choice of which are ids.
-static PATTERNS: [[Pattern; 1 << LANES]; LANES + 1] = {
-    let mut patterns = [[Pattern::new(0, 0); 1 << LANES]; LANES + 1];
-    let mut at = 0;
-    while at < (LANES + 1) << LANES {
-        let (count, ids) = (at >> LANES, at % (1 << LANES));
-        patterns[count][ids] = Pattern::new(count, ids);
-        at += 1;
+/// The plan of each core opcode.
+pub(super) static PLANS: LazyLock<[Plan; CORE_OPS]> =
+    LazyLock::new(|| std::array::from_fn(|op| Plan::new(Op(op as u16))));
+
+/// The patterns of one opcode.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Plan {
+    /// For each word count the number of a pattern, or 0.
+    patterns: [u8; WINDOW + 1],
+    /// The enumerants or masks below 63 whose first parameter is a literal, a bit each.
+    guard: u64,
+}
+
+/// Marks a pattern that holds only if the last word but one is in the plan's guard. It covers
+/// decorations with one number, and aligned loads and stores.
+const GUARDED: u8 = 0x80;
+
+impl Plan {
+    fn new(op: Op) -> Self {
+        let (mut plan, mut cursor) = (Self::default(), Cursor::new(op));
+        let leading = leading_words(op);
+        let (mut ids, mut is_last, mut flags) = (0, false, 0);
+        for count in 0..=LANES {
+            plan.patterns[1 + leading + count] = Pattern::number(leading, count, ids) | flags;
+            if plan.guard != 0 && flags == 0 {
+                flags = GUARDED;
+                continue;
+            }
+            match cursor.next_slot().filter(|_| !is_last) {
+                Some(Slot::Id) => ids |= 1 << count,
+                Some(Slot::Enum(kind)) if kind.has_parameters() => {
+                    let literal_follows = |&value: &u32| {
+                        let mut cursor = cursor.clone();
+                        cursor.enumerant(kind, value);
+                        matches!(
+                            cursor.next_slot(),
+                            Some(Slot::Integer | Slot::Float | Slot::Enum(_))
+                        )
+                    };
+                    plan.guard = (0..63)
+                        .filter(literal_follows)
+                        .map(|value| 1 << value)
+                        .sum();
+                    is_last = true;
+                }
+                Some(Slot::ExtInst | Slot::Opcode) => is_last = true,
+                Some(Slot::Integer | Slot::Float | Slot::Number | Slot::Enum(_)) => {}
+                Some(Slot::String | Slot::Case) | None => break,
+            }
+        }
+        plan
+    }
+
+    /// The pattern of an instruction of `len` words, given its last word but one.
+    #[inline]
+    pub fn pattern(&self, len: usize, last_but_one: u32) -> Option<&'static Pattern> {
+        let number = *self.patterns.get(len).filter(|&&number| number != 0)?;
+        let guard = select_unpredictable(number & GUARDED == 0, u64::MAX, self.guard);
+        (guard >> last_but_one.min(63) & 1 == 1).then(|| &PATTERNS[usize::from(number & !GUARDED)])
+    }
+}
+
+static PATTERNS: [Pattern; GUARDED as usize] = {
+    let mut patterns = [Pattern::new(1); GUARDED as usize];
+    let mut number = 1;
+    while number < patterns.len() {
+        patterns[number] = Pattern::new(number);
+        number += 1;
     }
     patterns
 };
 
-impl Plan {
-    /// For an instruction whose words all stay unexplained.
-    pub const OPAQUE: Self = Self(1 << 9);
-
-    const fn new(info: &OpInfo) -> Self {
-        let mut signature = info.signature;
-        let (mut ids, mut fixed) = (0, 0);
-        while fixed < LANES as u16 {
-            let decides_the_rest = match signature.pop() {
-                Some(Slot::Id) => {
-                    ids |= 1 << fixed;
-                    false
-                }
-                Some(Slot::Integer | Slot::Float | Slot::Number) => false,
-                Some(Slot::Enum(kind)) => kind.has_parameters(),
-                Some(Slot::ExtInst | Slot::Opcode) => true,
-                Some(Slot::String | Slot::Case) | None => break,
-            };
-            fixed += 1;
-            if decides_the_rest {
-                break;
-            }
-        }
-        let leading = info.has_type() as u16 + info.has_result() as u16;
-        Self(ids | fixed << 4 | leading << 7)
-    }
-
-    #[inline]
-    pub fn of(op: Op) -> Self {
-        PLANS[usize::from(op.0).min(OpInfo::END)]
-    }
-
-    /// 2 with a result type and a result id, 1 with only the id, else 0.
-    #[inline]
-    pub fn leading_words(self) -> usize {
-        usize::from(self.0 >> 7 & 3)
-    }
-
-    /// The pattern of `count` operands, if their kinds follow from the opcode alone.
-    #[inline]
-    pub fn pattern(self, count: usize) -> Option<&'static Pattern> {
-        let fixed = usize::from(self.0 >> 4 & 7);
-        let row = PATTERNS.get(count).filter(|_| count <= fixed)?;
-        Some(&row[usize::from(self.0 & 15)])
-    }
-}
-
-/// Masks that pick out the ids and the literals among [`LANES`] words.
+/// Masks that pick an instruction's words apart. Each pattern is one cache line.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 pub(super) struct Pattern {
-    pub ids: [u32; LANES],
-    pub literals: [u32; LANES],
+    pub ids: [u64; LANES],
+    /// Two lanes each.
+    pub literals: [u64; LANES / 2],
+    pub ty: u64,
+    pub result: u32,
     pub layout: Layout,
+    pub leading_words: u8,
+    /// How many words go to the external operands.
+    pub externals: u8,
 }
 
 impl Pattern {
-    const fn new(count: usize, id_bits: usize) -> Self {
-        let (mut ids, mut literals) = ([0; LANES], [0; LANES]);
+    /// From the lowest bit: one for each operand, set for an id; a 1; and at bit 5, `leading`.
+    fn number(leading: usize, count: usize, ids: usize) -> u8 {
+        (leading << (LANES + 1) | 1 << count | ids) as u8
+    }
+
+    const fn new(number: usize) -> Self {
+        let (leading, bits) = (number >> (LANES + 1), number % (2 << LANES));
+        let count = (bits | 1).ilog2() as usize;
+        let (mut ids, mut literals) = ([0; LANES], [0; LANES / 2]);
         let (mut lane, mut spelling) = (0, 0);
         while lane < count {
-            let (mask, kind) = match id_bits >> lane & 1 {
-                1 => (&mut ids, Kind::Ref),
-                _ => (&mut literals, Kind::U32),
+            let kind = if bits >> lane & 1 == 1 {
+                ids[lane] = u64::MAX;
+                Kind::Ref
+            } else {
+                literals[lane / 2] |= (u32::MAX as u64) << (lane % 2 * 32);
+                Kind::U32
             };
-            mask[lane] = u32::MAX;
             spelling |= (kind as u16) << (3 * lane);
             lane += 1;
         }
         Self {
             ids,
             literals,
+            ty: if leading == 2 { u64::MAX } else { 0 },
+            result: if leading > 0 { u32::MAX } else { 0 },
             layout: Layout::spelled(spelling),
+            leading_words: leading as u8,
+            externals: if count > Layout::INLINE_WORDS {
+                count as u8
+            } else {
+                0
+            },
         }
     }
 }

@@ -52,11 +52,9 @@ struct Shared<'a> {
 }
 
 pub(super) fn entry_points(view: &View<'_>) -> Result<Vec<EntryPoint>> {
-    let budget = view.module().size_in_bytes().saturating_mul(WORK_PER_BYTE);
-    let reflector = Reflector {
-        view,
-        budget: budget.saturating_add(FREE_WORK).into(),
-    };
+    let earned = view.module().size_in_bytes().saturating_mul(WORK_PER_BYTE);
+    let budget = Cell::new(earned.saturating_add(FREE_WORK) / view.most_groups().max(1));
+    let reflector = Reflector { view, budget };
     let (shared, mut usage) = (reflector.shared()?, Usage::default());
     let declarations = view.globals().filter(|inst| inst.op() == op::ENTRY_POINT);
     declarations

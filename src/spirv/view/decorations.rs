@@ -127,6 +127,12 @@ impl<'a> View<'a> {
         self.find_decoration((ty.into(), Some(member)), decoration)
     }
 
+    /// The most groups that one id or member has. Finding one of its decorations visits them all.
+    pub(in crate::spirv) fn most_groups(&self) -> usize {
+        let places = self.decorations.applied.chunk_by(|a, b| a.0 == b.0);
+        places.map(<[_]>::len).max().unwrap_or(0)
+    }
+
     fn find_decoration(&self, place: Place, decoration: Decoration) -> Option<Decorated<'a>> {
         let Decorations { direct, applied } = &self.decorations;
         let groups = equal_range(applied, place, |entry| entry.0).iter();
