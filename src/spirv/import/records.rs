@@ -92,6 +92,7 @@ enum Part {
 }
 
 impl Part {
+    #[inline]
     fn of<'a>(
         self,
         heads: &'a mut Span<'static>,

@@ -41,7 +41,9 @@ impl<'a> Walker<'a> {
         self.kinds.clear();
         self.words.clear();
         let result = self.result(op, &mut rest);
-        if result.is_some() {
+        if result.is_some() && op == op::EXT_INST && self.push_non_semantic(rest) {
+            rest = &[];
+        } else if result.is_some() {
             let mut cursor = Cursor::new(op);
             while !rest.is_empty()
                 && let Some(taken) = self.operands(&mut cursor, rest, tables)
@@ -90,18 +92,15 @@ impl<'a> Walker<'a> {
     ) -> Option<usize> {
         let (word, slot) = (rest[0].get(), cursor.next_slot()?);
         if matches!(slot, Slot::Id) {
-            let count = if cursor.only_ids_follow() {
-                rest.len()
-            } else {
-                1
-            };
-            for word in &rest[..count] {
-                match self.definitions.get(word.get()) {
-                    Some(index) => self.push(Kind::Ref, index),
-                    None => self.push(Kind::Word, word.get()),
-                }
+            if cursor.only_ids_follow() {
+                self.push_ids(rest);
+                return Some(rest.len());
             }
-            return Some(count);
+            match self.definitions.get(word) {
+                Some(index) => self.push(Kind::Ref, index),
+                None => self.push(Kind::Word, word),
+            }
+            return Some(1);
         }
         match slot {
             Slot::String => {
@@ -133,6 +132,35 @@ impl<'a> Walker<'a> {
     fn push(&mut self, kind: Kind, word: u32) {
         self.kinds.push(kind);
         self.words.push(word);
+    }
+
+    #[inline]
+    fn push_ids(&mut self, ids: &[U32]) {
+        let (start, definitions) = (self.words.len(), self.definitions);
+        self.words
+            .extend(ids.iter().map(|id| definitions.get(id.get()).unwrap_or(0)));
+        self.kinds.resize(self.words.len(), Kind::Ref);
+        for (at, id) in (start..).zip(ids) {
+            if self.words[at] == 0 {
+                (self.kinds[at], self.words[at]) = (Kind::Word, id.get());
+            }
+        }
+    }
+
+    /// A short cut for further instructions of the last set if it is non-semantic. They make up
+    /// half of a module with debug information.
+    #[inline]
+    fn push_non_semantic(&mut self, operands: &[U32]) -> bool {
+        let ([import, number, ids @ ..], Some((last, set))) = (operands, self.last_set) else {
+            return false;
+        };
+        if !set.is_non_semantic() || self.definitions.get(import.get()) != Some(last) {
+            return false;
+        }
+        self.kinds.extend([Kind::Ref, Kind::U32]);
+        self.words.extend([last, number.get()]);
+        self.push_ids(ids);
+        true
     }
 
     /// What the first operand refers to: the selector of a switch, or an extended set.
