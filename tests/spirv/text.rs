@@ -107,7 +107,7 @@ fn nested_types_give_text_in_proportion() {
 #[test]
 fn a_part_reads_as_in_the_whole() {
     let module = spirv::import(SAMPLE).unwrap();
-    let (function, options) = (module.top_level().last().unwrap(), Options::default());
+    let (function, options) = (module.top_level().next_back().unwrap(), Options::default());
     let mut part = Vec::new();
     text::disassemble_part(&module, &[function], &mut part, &options).unwrap();
     assert!(part.trim_ascii_start().starts_with(b"%splat"));
