@@ -145,7 +145,10 @@ fn use_lists_match_the_operands_after_random_edits() {
                 .filter(|&it| it == node.into())
                 .count()
         };
-        assert_eq!(editor.users(node).count(), editor.iter().map(uses).sum());
+        assert_eq!(
+            editor.users(node).count(),
+            editor.iter().map(uses).sum::<usize>()
+        );
     }
 }
 
