@@ -31,6 +31,9 @@ pub mod spirv;
 mod store;
 pub mod text;
 pub mod tools;
+#[cfg(feature = "train")]
+#[doc(hidden)]
+pub mod train;
 mod write;
 
 pub use artifact::Artifact;

@@ -36,12 +36,18 @@ pub fn decode(irm: &[u8]) -> Result<Vec<u8>> {
 }
 
 fn lay_out<'m>(module: &'m Module, options: &Options) -> Result<File<'m>> {
-    let hints = match module.dialect().name() {
+    write::lay_out(module, options, hints(module.dialect()), || {
+        index_entries(module)
+    })
+}
+
+/// How the modules of `dialect` are best coded.
+pub(crate) fn hints(dialect: &Dialect) -> &'static Hints {
+    match dialect.name() {
         #[cfg(feature = "spirv")]
         Dialect::SPIRV => &crate::spirv::hints::HINTS,
         _ => &Hints::NEUTRAL,
-    };
-    write::lay_out(module, options, hints, || index_entries(module))
+    }
 }
 
 /// The hash of each symbol's name with the instruction that declares it, by instruction.

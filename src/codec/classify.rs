@@ -44,7 +44,7 @@ pub(super) fn classify<S: Simd>(
     simd: S,
     words: &Words,
     hint: &OpHint,
-    (context, in_head): (usize, bool),
+    context: usize,
     position: &Position,
     values: &Values,
 ) -> Option<Classified<S>> {
@@ -65,10 +65,8 @@ pub(super) fn classify<S: Simd>(
     let value = is_ref.select(slots >> Values::CLASS_BITS, raw);
     let is = |class: Class| (slots & 3).simd_eq(class as u32) & is_ref;
 
-    // Top-level instructions mostly use what was defined just before them.
-    let near_heads = bits(if in_head { !hint.constants } else { 0 });
     let scoped = is(Class::Scoped) & value.simd_ge(position.scope);
-    let near = is(Class::Near) | is(Class::Scoped) | is(Class::Global) & near_heads;
+    let near = is(Class::Near) | is(Class::Scoped);
     let back = near & !scoped & value.simd_lt(here);
     let mut numbers = near.select(back.select(here - value - 1, value - here), value);
     let mut bases = near.select(back.select(base(Base::Back), base(Base::Ahead)), zero);

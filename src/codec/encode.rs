@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch, prelude::*, u8x16, u8x32};
 use super::classify::{Position, Words, classify};
 use super::column;
 use super::form::{CONTEXTS, LANES, Traits};
-use super::hints::{Hints, OpHint, knob};
+use super::hints::{Hints, OpHint};
 use super::list::{self, Refs};
 use super::page::Slices;
 use super::priors::Priors;
@@ -83,6 +83,12 @@ impl Encoder {
         }
     }
 
+    /// The forms that the last page defined.
+    #[cfg(feature = "train")]
+    pub fn new_forms(&self) -> &[u8] {
+        &self.shapes.new_forms
+    }
+
     /// Fills the streams.
     #[inline(always)]
     fn split<S: Simd>(
@@ -136,14 +142,7 @@ impl Encoder {
                             (words, Some(rest))
                         }
                     };
-                    let found = classify(
-                        simd,
-                        &words,
-                        hint,
-                        (context, in_head && knob(4) == 0),
-                        &position,
-                        &self.values,
-                    );
+                    let found = classify(simd, &words, hint, context, &position, &self.values);
                     let found = found.ok_or(NeedsImports)?;
                     let traits = traits
                         | (words.used >> 1).count_ones() as u16

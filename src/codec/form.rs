@@ -5,17 +5,17 @@ use crate::ir::layout::Kind;
 use crate::{Error, Result};
 
 /// The lanes of a form: the result type, then up to seven operand words.
-pub(super) const LANES: usize = 8;
+pub(crate) const LANES: usize = 8;
 
 /// The most bytes that the holes of one instruction take. With one zero they fill a vector.
-pub(super) const MAX_HOLE_BYTES: usize = 15;
+pub(crate) const MAX_HOLE_BYTES: usize = 15;
 
 /// The number of contexts that [`Base::Delta`] lanes keep their last values in.
-pub(super) const CONTEXTS: usize = 64;
+pub(crate) const CONTEXTS: usize = 64;
 
 /// What a lane's number is relative to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Base {
+pub(crate) enum Base {
     /// Nothing.
     Zero,
     /// The value number at which the last scope opened.
@@ -30,7 +30,7 @@ pub(super) enum Base {
 
 /// Where a lane's number lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Size {
+pub(crate) enum Size {
     /// It is 0.
     Empty,
     /// In a hole of one byte.
@@ -53,8 +53,8 @@ impl Size {
 /// the constant, if it has one.
 ///
 /// Kind 0 is the high word of the 64-bit operand in the lane before.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Lane(pub u32);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Lane(pub u32);
 
 impl Lane {
     const BASES: [Base; 5] = [
@@ -103,8 +103,8 @@ impl Lane {
 }
 
 /// The number of operand lanes of a form, and what else its instructions have.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Traits(pub u16);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Traits(pub u16);
 
 impl Traits {
     /// It has a result type, in lane 0.
@@ -139,8 +139,8 @@ impl Traits {
 }
 
 /// A form. Whatever it does not use is zero.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Form {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Form {
     pub op: u16,
     pub traits: Traits,
     pub context: u8,
@@ -210,4 +210,13 @@ impl Form {
     pub fn type_in_shape(&self) -> bool {
         self.lanes[0].size() == Size::Constant
     }
+}
+
+/// The forms in `bytes`, which come from our own encoder.
+pub(crate) fn read_all(bytes: &[u8]) -> impl Iterator<Item = Form> {
+    let mut input = Cursor(bytes);
+    std::iter::from_fn(move || {
+        (!input.0.is_empty())
+            .then(|| Form::read(&mut input).expect("the encoder's forms are valid"))
+    })
 }

@@ -29,9 +29,12 @@ impl OpHint {
 
 #[cfg(feature = "spirv")]
 impl OpHint {
-    /// The operand at `position` takes few values.
-    pub const fn constant(mut self, position: u8) -> Self {
-        self.constants |= 2 << position;
+    /// The operands at `positions` take few values.
+    pub const fn constants(mut self, mut positions: &[u8]) -> Self {
+        while let [position, rest @ ..] = positions {
+            self.constants |= 2 << *position;
+            positions = rest;
+        }
         self
     }
 
@@ -78,15 +81,4 @@ impl Hints {
     pub(super) fn op(&self, op: u16) -> &OpHint {
         self.ops.get(usize::from(op)).unwrap_or(&OpHint::PLAIN)
     }
-}
-
-pub(crate) fn knob(n: usize) -> u32 {
-    static K: std::sync::LazyLock<Vec<u32>> = std::sync::LazyLock::new(|| {
-        std::env::var("K")
-            .unwrap_or_default()
-            .split(',')
-            .map(|x| x.parse().unwrap_or(0))
-            .collect()
-    });
-    K.get(n).copied().unwrap_or(0)
 }

@@ -14,7 +14,7 @@ mod column;
 pub(crate) mod compress;
 pub(crate) mod encode;
 pub(crate) mod expand;
-mod form;
+pub(crate) mod form;
 pub(crate) mod hints;
 mod list;
 pub(crate) mod locs;
@@ -22,7 +22,7 @@ pub(crate) mod page;
 pub(crate) mod priors;
 mod records;
 mod shapes;
-mod template;
+pub(crate) mod template;
 pub(crate) mod tree;
 mod values;
 #[cfg(feature = "zstd")]

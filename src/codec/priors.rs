@@ -2,10 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::form::Form;
+use super::form::read_all;
 use super::shapes::Table;
 use super::template::Template;
-use crate::format::bytes::Cursor;
 use crate::{Error, ErrorKind, Result};
 
 /// One set of priors. Nothing is worked out from its bytes until it is needed.
@@ -21,6 +20,9 @@ pub(crate) struct Priors {
 }
 
 static BUILT_IN: [Priors; 1] = [Priors::new(0, &[], &[])];
+
+#[cfg(feature = "train")]
+static TRAINED: [OnceLock<Priors>; 256] = [const { OnceLock::new() }; 256];
 
 impl Priors {
     pub const fn new(id: u8, forms: &'static [u8], dictionary: &'static [u8]) -> Self {
@@ -40,31 +42,37 @@ impl Priors {
 
     /// The priors that a header names.
     pub fn by_id(id: u8) -> Result<&'static Self> {
-        BUILT_IN.get(usize::from(id)).ok_or_else(|| {
-            Error::new(
-                ErrorKind::Unsupported,
-                format!("priors number {id} need a later release"),
-            )
+        let found = BUILT_IN.get(usize::from(id));
+        #[cfg(feature = "train")]
+        let found = found.or_else(|| TRAINED[usize::from(!id)].get());
+        found.ok_or_else(|| {
+            let message = format!("priors number {id} need a later release");
+            Error::new(ErrorKind::Unsupported, message)
         })
     }
 
-    fn forms(&self) -> impl Iterator<Item = Form> {
-        let mut input = Cursor(self.forms);
-        std::iter::from_fn(move || {
-            (!input.0.is_empty()).then(|| Form::read(&mut input).expect("priors are valid"))
-        })
+    /// Makes priors known to this process, under the highest id that is free.
+    #[cfg(feature = "train")]
+    pub fn install(forms: Vec<u8>, dictionary: Vec<u8>) -> Result<&'static Self> {
+        let (forms, dictionary) = (&*forms.leak(), &*dictionary.leak());
+        let mut ids = (BUILT_IN.len() as u8..=u8::MAX).rev();
+        let id = ids.find(|&id| {
+            TRAINED[usize::from(!id)]
+                .set(Self::new(id, forms, dictionary))
+                .is_ok()
+        });
+        Self::by_id(id.ok_or_else(|| Error::invalid("no id is free for more priors"))?)
     }
 
     #[inline]
     pub(super) fn templates(&self) -> &[Template] {
         let compile = |form| Template::new(&form).expect("priors are valid");
         self.templates
-            .get_or_init(|| self.forms().map(compile).collect())
+            .get_or_init(|| read_all(self.forms).map(compile).collect())
     }
 
     #[inline]
     pub(super) fn table(&self) -> &Table {
-        self.table
-            .get_or_init(|| Table::of(&self.forms().collect::<Vec<_>>()))
+        self.table.get_or_init(|| Table::of(read_all(self.forms)))
     }
 }

@@ -100,7 +100,7 @@ pub(super) struct Table {
 
 impl Table {
     /// The table of these forms, which must be valid.
-    pub fn of(forms: &[Form]) -> Self {
+    pub fn of(forms: impl Iterator<Item = Form>) -> Self {
         let mut table = Self::default();
         for form in forms {
             let key = Key::new(
@@ -110,7 +110,7 @@ impl Table {
                 form.lanes.map(|lane| lane.0),
             );
             let hash = fearless_simd::dispatch!(fearless_simd::Level::baseline(), simd => key.hash(simd, &FACTORS));
-            let gather = Gather::new(form).expect("valid forms have narrow holes");
+            let gather = Gather::new(&form).expect("valid forms have narrow holes");
             table.add(Entry { key, hash, gather });
         }
         table

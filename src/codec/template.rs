@@ -16,7 +16,7 @@ const NO_HOLE: u32 = u32::from_le_bytes([MAX_HOLE_BYTES as u8; 4]);
 
 /// The sizes of one instruction, packed so that one addition sums them all.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Weight(pub u64);
+pub(crate) struct Weight(pub u64);
 
 impl Weight {
     /// How many weights can be summed before a field might overflow.
@@ -31,7 +31,7 @@ impl Weight {
 /// All that the decoder needs for the instructions of one form.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
-pub(super) struct Template {
+pub(crate) struct Template {
     /// The shuffle that takes each lane's number from the holes.
     pub holes: [u32; LANES],
     /// The shuffle that takes each lane's base from the vector of bases.

@@ -1,6 +1,6 @@
 //! Numbers the values of a page that is to be encoded, and picks how each is referred to.
 
-use super::hints::{Hints, knob};
+use super::hints::Hints;
 use crate::format::header::Boundary;
 use crate::ir::layout::Kind;
 use crate::ir::record::{ChildRun, Record};
@@ -175,24 +175,23 @@ impl Values {
         }
 
         self.value_ops.clear();
-        self.value_ops
-            .resize((1 << 16) / 64, if knob(0) == 1 { u64::MAX } else { 0 });
+        self.value_ops.resize((1 << 16) / 64, 0);
         let mut imports = Vec::new();
         for index in targets {
             let uses = std::mem::take(&mut self.uses[index as usize]);
             let own = crate::InstId::new(index)
                 .filter(|&id| page.heads.contains(id) || page.bodies.contains(id))
                 .and_then(|id| page.tables.get(id))
-                .filter(|inst| !page.tables.has_ids() || inst.original_id().is_some())
-                .filter(|inst| !(knob(1) == 1 && page.heads.contains(inst.id())));
+                // Without ids, heads are imported even from this page: so ranked, they take fewer bytes.
+                .filter(|inst| match page.tables.has_ids() {
+                    true => inst.original_id().is_some(),
+                    false => page.bodies.contains(inst.id()),
+                });
             match own {
                 Some(inst) => {
                     self.value_ops[usize::from(inst.op().0 / 64)] |= 1 << (inst.op().0 % 64)
                 }
-                None => imports.push((
-                    uses < POPULAR + knob(2) - knob(3) && !page.tables.has_ids(),
-                    index,
-                )),
+                None => imports.push((uses < POPULAR && !page.tables.has_ids(), index)),
             }
         }
         imports.sort_unstable();

@@ -1,51 +1,59 @@
 //! How SPIR-V is best coded.
 
+use super::op;
+use crate::Op;
 use crate::codec::hints::{Hints, OpHint};
 
-/// The contexts of deltas.
-const TARGET: u8 = 63;
-const LINE: u8 = 62;
-
 pub(crate) static HINTS: Hints = Hints {
-    ops: &OPS,
+    ops: &BY_OP,
     priors: 0,
     page_size: 16384,
 };
 
-static OPS: [OpHint; 333] = {
-    let plain = OpHint::PLAIN;
-    let mut ops = [plain; 333];
-    ops[0] = plain.constant(0).constant(1).constant(3);
-    ops[3] = plain.constant(0).constant(1);
-    ops[5] = plain.delta(0, TARGET);
-    ops[6] = plain.delta(0, TARGET);
-    ops[8] = plain.delta(1, LINE).constant(2);
-    ops[12] = plain.constant(0).constant(1).fields();
-    ops[14] = plain.constant(0).constant(1);
-    ops[15] = plain.constant(0);
-    ops[16] = plain.constant(1);
-    ops[17] = plain.constant(0);
-    ops[21] = plain.constant(0).constant(1);
-    ops[22] = plain.constant(0);
-    ops[23] = plain.constant(1);
-    ops[25] = plain
-        .constant(1)
-        .constant(2)
-        .constant(3)
-        .constant(4)
-        .constant(5)
-        .constant(6);
-    ops[32] = plain.constant(0);
-    ops[52] = plain.constant(0);
-    ops[54] = plain.constant(0);
-    ops[55] = plain.scoped();
-    ops[59] = plain.constant(0).scoped();
-    ops[61] = plain.constant(1).constant(2);
-    ops[62] = plain.constant(2).constant(3);
-    ops[71] = plain.delta(0, TARGET).constant(1);
-    ops[72] = plain.delta(0, TARGET).constant(2);
-    ops[246] = plain.constant(2);
-    ops[247] = plain.constant(1);
-    ops[332] = plain.delta(0, TARGET).constant(1);
-    ops
+// The contexts of deltas.
+const TARGET: u8 = 63;
+const LINE: u8 = 62;
+
+const PLAIN: OpHint = OpHint::PLAIN;
+/// Names and decorations mostly come in the order of their targets.
+const ANNOTATION: OpHint = PLAIN.delta(0, TARGET);
+
+const OPS: &[(Op, OpHint)] = &[
+    // The root, whose operands are the header.
+    (op::NOP, PLAIN.constants(&[0, 1, 3])),
+    (op::SOURCE, PLAIN.constants(&[0, 1])),
+    (op::NAME, ANNOTATION),
+    (op::MEMBER_NAME, ANNOTATION),
+    (op::LINE, PLAIN.delta(1, LINE)),
+    (op::EXT_INST, PLAIN.constants(&[0, 1]).fields()),
+    (op::MEMORY_MODEL, PLAIN.constants(&[0, 1])),
+    (op::ENTRY_POINT, PLAIN.constants(&[0])),
+    (op::EXECUTION_MODE, PLAIN.constants(&[1])),
+    (op::CAPABILITY, PLAIN.constants(&[0])),
+    (op::TYPE_INT, PLAIN.constants(&[0, 1])),
+    (op::TYPE_FLOAT, PLAIN.constants(&[0])),
+    (op::TYPE_VECTOR, PLAIN.constants(&[1])),
+    (op::TYPE_MATRIX, PLAIN.constants(&[1])),
+    (op::TYPE_IMAGE, PLAIN.constants(&[1, 2, 3, 4, 5, 6])),
+    (op::TYPE_POINTER, PLAIN.constants(&[0])),
+    (op::SPEC_CONSTANT_OP, PLAIN.constants(&[0])),
+    (op::FUNCTION, PLAIN.constants(&[0])),
+    (op::FUNCTION_PARAMETER, PLAIN.scoped()),
+    (op::VARIABLE, PLAIN.constants(&[0]).scoped()),
+    (op::LOAD, PLAIN.constants(&[1, 2])),
+    (op::STORE, PLAIN.constants(&[2, 3])),
+    (op::DECORATE, ANNOTATION.constants(&[1])),
+    (op::MEMBER_DECORATE, ANNOTATION.constants(&[2])),
+    (op::LOOP_MERGE, PLAIN.constants(&[2])),
+    (op::SELECTION_MERGE, PLAIN.constants(&[1])),
+];
+
+static BY_OP: [OpHint; 256] = {
+    let mut by_op = [PLAIN; 256];
+    let mut at = 0;
+    while at < OPS.len() {
+        by_op[OPS[at].0.0 as usize] = OPS[at].1;
+        at += 1;
+    }
+    by_op
 };

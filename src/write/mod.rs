@@ -53,6 +53,19 @@ pub(crate) fn lay_out<'m>(
     File::new(&writer.header, writer.columns, &module.unknown_chunks)
 }
 
+/// The pages of `module` under the default options.
+#[cfg(feature = "train")]
+pub(crate) fn pages<'m>(
+    module: &'m Module,
+    hints: &Hints,
+) -> Vec<crate::codec::encode::Stretch<'m>> {
+    let cuts = cut::cut(module, Options::default().page_insts(hints));
+    let page = |[start, end]: &[cut::Cut; 2]| {
+        crate::codec::encode::Stretch::new(&module.tables, start.at, end.at)
+    };
+    cuts.array_windows().map(page).collect()
+}
+
 /// The content of each column of each section.
 type Columns<'m> = [Vec<Cow<'m, [u8]>>; Section::ALL.len()];
 
