@@ -105,11 +105,26 @@ impl Module {
 impl Reader<'_> {
     /// The SPIR-V or Slang file that the module was made from.
     pub fn export(&self) -> Result<Vec<u8>> {
-        #[cfg(feature = "spirv")]
-        if let Some(bytes) = crate::spirv::pages::export(&self.file)? {
-            return Ok(bytes);
-        }
-        self.load()?.export().map_err(|error| self.file.name(error))
+        let mut bytes = Vec::new();
+        self.export_into(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// Like [`export`](Self::export), in place of what `bytes` held. Reusing one buffer saves time
+    /// over many modules. After an error it is empty.
+    pub fn export_into(&self, bytes: &mut Vec<u8>) -> Result<()> {
+        let mut export = || {
+            #[cfg(feature = "spirv")]
+            if crate::spirv::pages::export(&self.file, bytes)? {
+                return Ok(());
+            }
+            *bytes = self
+                .load()?
+                .export()
+                .map_err(|error| self.file.name(error))?;
+            Ok(())
+        };
+        export().inspect_err(|_| bytes.clear())
     }
 
     /// Reads and checks all of the file, and that its symbol index finds every symbol.

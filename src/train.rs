@@ -53,7 +53,9 @@ pub fn train(packages: &[Vec<Module>]) -> Result<Trained> {
         }
     }
     for (form, score) in scores.clone() {
-        for neighbour in neighbours(form).filter(|form| Template::new(form).is_ok()) {
+        for neighbour in
+            neighbours(form).filter(|form| Template::push(&mut Vec::new(), form).is_ok())
+        {
             *scores.entry(neighbour).or_default() += NEIGHBOUR * score;
         }
     }

@@ -48,13 +48,17 @@ fn escapes<S: Simd>(simd: S, firsts: &[u8]) -> u64 {
     block.simd_ge(u8x64::splat(simd, ESCAPE)).to_bitmask()
 }
 
-/// Reads a column of `count` numbers, and appends them to `out`.
+/// Reads a column of `count` numbers, in place of what `out` held.
 pub(super) fn read(
     level: Level,
     input: &mut Cursor<'_>,
     count: usize,
     out: &mut Vec<u32>,
 ) -> Result<()> {
+    if count == 0 {
+        out.clear();
+        return Ok(());
+    }
     dispatch!(level, simd => read_with(simd, input, count, out))
 }
 
@@ -66,10 +70,10 @@ fn read_with<S: Simd>(
     out: &mut Vec<u32>,
 ) -> Result<()> {
     let all = input.0;
-    let start = out.len();
+    out.clear();
     out.extend(input.take(count)?.iter().map(|&byte| u32::from(byte)));
     let mut rest = *input;
-    for (block, numbers) in out[start..].chunks_mut(64).enumerate() {
+    for (block, numbers) in out.chunks_mut(64).enumerate() {
         let mut escapes = escapes(simd, &all[64 * block..]) & u64::MAX >> (64 - numbers.len());
         while escapes != 0 {
             let number = &mut numbers[escapes.trailing_zeros() as usize];

@@ -6,8 +6,8 @@ use zerocopy::native_endian::U32;
 
 use super::form::{CONTEXTS, LANES, MAX_HOLE_BYTES, Traits};
 use super::list;
-use super::page::Page;
-use super::template::{HERE_SLOT, SCOPE_SLOT, Template};
+use super::page::{Page, SLACK, Shape};
+use super::template::{HERE_SLOT, SCOPE_SLOT};
 use crate::format::bytes::{Cursor, ends_early};
 use crate::ir::layout::Kind;
 use crate::{Error, Result};
@@ -22,16 +22,28 @@ const WINDOW: usize = 16;
 pub(crate) trait Output {
     /// Writes a string without zero bytes to the start of `words`, and tells how many it took.
     /// That may be one more than a quarter of its bytes.
-    fn text(&mut self, bytes: &[u8], words: &mut [Word]) -> usize;
+    ///
+    /// The string is the first `len` of `bytes`. Those and `words` go on for [`SLACK`] bytes more.
+    fn text(&mut self, bytes: &[u8], len: usize, words: &mut [Word]) -> usize;
 
     /// Like [`Self::text`], for any string or blob.
-    fn string(&mut self, kind: Kind, bytes: &[u8], words: &mut [Word]) -> Result<usize>;
+    fn string(&mut self, kind: Kind, bytes: &[u8], len: usize, words: &mut [Word])
+    -> Result<usize>;
 
     /// Learns the kind of an operand in a text or list.
     fn operand(&mut self, kind: Kind);
 
     /// Ends an instruction that has a text or list. `words` are all of its words.
     fn end(&mut self, words: &mut [Word]) -> Result<()>;
+}
+
+/// The buffers of [`Page::expand`].
+#[derive(Debug, Default)]
+pub(crate) struct Names {
+    /// The name of each import and each value of the page, which the caller provides.
+    pub names: Vec<u32>,
+    /// The places of the words that still hold value numbers.
+    refs: Vec<u32>,
 }
 
 impl Page<'_> {
@@ -42,40 +54,37 @@ impl Page<'_> {
         self.words + texts + self.strings.len() / 4 + 2 * self.lists.len() + WINDOW
     }
 
-    /// Writes every instruction to `words`, with each value under its entry in `names`, and
-    /// tells how many words that took.
-    ///
-    /// `names` must have an entry for each import and each value of the page.
+    /// Writes every instruction to `words`, with each value under its name, and tells how many
+    /// words that took.
     pub fn expand(
         &self,
-        names: &mut Vec<u32>,
+        names: &mut Names,
         output: &mut impl Output,
         words: &mut [Word],
     ) -> Result<usize> {
-        // The plain path reads a name for every instruction, even after the last value.
+        let Names { names, refs } = names;
+        if refs.len() < self.refs + LANES {
+            refs.resize(self.refs + LANES, 0);
+        }
+        // A name is read for every instruction, even after the last value.
         names.push(0);
-        let mut refs = vec![0; self.refs + LANES];
         let mut tail = Tail {
             strings: self.strings,
             lists: Cursor(self.lists),
             names: &names[..names.len() - 1],
             output,
         };
-        let len = dispatch!(self.level, simd => self.expand_with(simd, names, &mut tail, words, &mut refs));
-        let len = len?;
-        Cursor(tail.strings).finish()?;
+        let own = &names[self.imports.len()..];
+        let len =
+            dispatch!(self.level, simd => self.expand_with(simd, own, &mut tail, words, refs))?;
+        Cursor(&tail.strings[SLACK..]).finish()?;
         tail.lists.finish()?;
         names.pop();
-
-        // A second pass keeps the lookups, whose number varies, out of the first one's way.
-        for &at in &refs[..self.refs] {
-            let word = &mut words[at as usize];
-            word.set(*names.get(word.get() as usize).ok_or_else(no_value)?);
-        }
+        rename(&mut words[..len], &refs[..self.refs], names).ok_or_else(no_value)?;
         Ok(len)
     }
 
-    /// Leaves value numbers in the operands that are references, and their places in `refs`.
+    /// Leaves value numbers in the words that are references, and their places in `refs`.
     #[inline(always)]
     fn expand_with<S: Simd>(
         &self,
@@ -83,107 +92,190 @@ impl Page<'_> {
         names: &[u32],
         tail: &mut Tail<'_, impl Output>,
         words: &mut [Word],
-        mut refs: &mut [u32],
+        refs: &mut [u32],
     ) -> Result<usize> {
-        let vector = |lanes: &[u32; LANES]| u32x8::load_array_ref(simd, lanes);
-        let only = |slot| u32x8::from_fn(simd, |lane| if lane % 4 == slot { u32::MAX } else { 0 });
-        let (here_slot, scope_slot) = (only(HERE_SLOT), only(SCOPE_SLOT));
-        let hole_mask = u8x32::from_fn(simd, |at| if at % 16 < MAX_HOLE_BYTES { 0xff } else { 0 });
-
-        let mut here = self.imports.len();
-        let mut bases = u32x8::splat(simd, here as u32) & (here_slot | scope_slot);
+        let room = words.len();
+        let here = u32x8::splat(simd, self.imports.len() as u32);
+        let mut state = State {
+            holes: self.holes,
+            names,
+            words,
+            refs,
+            at: u32x8::splat(simd, 0),
+            bases: here & (only(simd, HERE_SLOT) | only(simd, SCOPE_SLOT)),
+        };
         let mut contexts = [[0; LANES]; CONTEXTS];
-        let mut holes = self.holes;
-        let mut at = 0;
-        let mut type_limit = 0;
-        for &token in &self.tokens {
-            let shape = self.shapes[token as usize];
+        let shapes = &self.shapes[..];
+        for &token in self.tokens {
+            let shape = &shapes[token as usize];
             let template = shape.template;
-            let [len, hole_bytes, ref_count, _] = template.weight.fields();
+            let mut lanes = state.lanes(shape);
+            if !template.special {
+                state.put(shape, lanes);
+                state.pass(usize::from(template.words) % WINDOW);
+                continue;
+            }
 
-            let bytes = u8x32::block_splat(u8x16::from_slice(simd, &holes[..16])) & hole_mask;
-            let numbers: u32x8<S> = bytes
-                .swizzle_dyn_within_blocks(vector(&template.holes).to_bytes())
-                .bitcast();
-            let mut lanes = (numbers ^ vector(&template.negate))
-                + vector(&template.constants)
-                + bases.swizzle_dyn_within_blocks(vector(&template.bases).to_bytes());
-            holes = &holes[hole_bytes..];
-            if template.special && template.deltas != 0 {
-                let last = &mut contexts[usize::from(template.context) % CONTEXTS];
+            if template.deltas != 0 {
+                let context = &mut contexts[usize::from(template.context) % CONTEXTS];
+                let last = u32x8::load_array_ref(simd, context);
                 let is_delta = mask32x8::from_bitmask(simd, template.deltas.into());
-                let sum = vector(last) + ((lanes >> 1) ^ (u32x8::splat(simd, 0) - (lanes & 1)));
+                let sum = last + ((lanes >> 1) ^ (u32x8::splat(simd, 0) - (lanes & 1)));
                 lanes = is_delta.select(sum, lanes);
-                is_delta.select(sum, vector(last)).store_array(last);
+                is_delta.select(sum, last).store_array(context);
             }
-
-            let window = &mut words[at..at + WINDOW];
-            let lanes_at = usize::from(template.lanes_at % 4);
-            lanes
-                .to_bytes()
-                .store_slice(window[lanes_at..lanes_at + LANES].as_mut_bytes());
-            let ty = lanes[0].wrapping_add(shape.ty) as usize;
-            type_limit = type_limit.max((ty + 1) * usize::from(template.type_at));
-            window[usize::from(template.type_at % 4)].set(*names.get(ty).ok_or_else(no_value)?);
-            window[usize::from(template.name_at % 4)].set(names[here]);
-            window[0].set(template.first_word);
-
-            (vector(&template.refs) + at as u32).store_slice(&mut refs[..LANES]);
-            refs = &mut refs[ref_count..];
-            here += template.value as usize;
-            bases += u32x8::splat(simd, template.value) & here_slot;
-
-            let start = at;
-            at += len;
-            if template.special {
-                if template.traits.has(Traits::SCOPE) {
-                    bases = u32x8::splat(simd, here as u32) & (here_slot | scope_slot);
-                }
-                if template.traits.has(Traits::TEXT | Traits::LIST) {
-                    at = start + tail.append(template, here as u32, &mut words[start..], len)?;
-                }
+            state.put(shape, lanes);
+            let here = state.bases[HERE_SLOT];
+            if template.traits.has(Traits::SCOPE) {
+                state.bases =
+                    u32x8::splat(simd, here) & (only(simd, HERE_SLOT) | only(simd, SCOPE_SLOT));
             }
+            let mut len = usize::from(template.words);
+            if template.traits.has(Traits::TEXT | Traits::LIST) {
+                if template.traits.has(Traits::TEXT) {
+                    len += tail.text(simd, &mut state.words[len..])?;
+                }
+                if template.traits.has(Traits::LIST) {
+                    len += tail.list(here, &mut state.words[len..])?;
+                }
+                tail.output.end(&mut state.words[..len])?;
+            }
+            state.pass(len);
         }
-        if type_limit >= names.len() {
-            return Err(no_value());
-        }
-        Ok(at)
+        Ok(room - state.words.len())
     }
 }
 
-/// Reads the texts and lists, which are too rare to need the vector path.
+/// Where the vector path stands. Each slice starts at what the next instruction takes.
+struct State<'a, S: Simd> {
+    holes: &'a [u8],
+    names: &'a [u32],
+    words: &'a mut [Word],
+    refs: &'a mut [u32],
+    /// The number of words passed, in every lane.
+    at: u32x8<S>,
+    /// In each half: the value number of the scope, and the next one.
+    bases: u32x8<S>,
+}
+
+impl<S: Simd> State<'_, S> {
+    /// Takes the next instruction's holes, and works out all its lanes but the deltas.
+    #[inline(always)]
+    fn lanes(&mut self, &Shape { template, ty }: &Shape<'_>) -> u32x8<S> {
+        let simd = self.at.simd;
+        let vector = |lanes: &[u32; LANES]| u32x8::load_array_ref(simd, lanes);
+        let hole_mask = u8x32::from_fn(simd, |at| if at % 16 < MAX_HOLE_BYTES { 0xff } else { 0 });
+        let bytes = u8x32::block_splat(u8x16::from_slice(simd, &self.holes[..16])) & hole_mask;
+        self.holes = &self.holes[usize::from(template.hole_bytes % 16)..];
+        let numbers: u32x8<S> = bytes
+            .swizzle_dyn_within_blocks(vector(&template.holes).to_bytes())
+            .bitcast();
+        (numbers ^ vector(&template.negate))
+            + (vector(&template.constants) + vector(&[ty, 0, 0, 0, 0, 0, 0, 0]))
+            + self
+                .bases
+                .swizzle_dyn_within_blocks(vector(&template.bases).to_bytes())
+    }
+
+    /// Writes an instruction up to its text and list.
+    #[inline(always)]
+    fn put(&mut self, &Shape { template, .. }: &Shape<'_>, lanes: u32x8<S>) {
+        let simd = self.at.simd;
+        let window = &mut self.words[..WINDOW];
+        let (typed, value) = (usize::from(template.typed), usize::from(template.value));
+        lanes
+            .to_bytes()
+            .store_slice(window[typed + value..][..LANES].as_mut_bytes());
+        window[typed].set(lanes[0]);
+        window[template.name_at as usize].set(self.names[0]);
+        window[0].set(template.first_word);
+        self.names = &self.names[value..];
+        self.bases += u32x8::splat(simd, template.step) & only(simd, HERE_SLOT);
+
+        let refs = std::mem::take(&mut self.refs);
+        (u32x8::load_array_ref(simd, &template.refs) + self.at).store_slice(&mut refs[..LANES]);
+        self.refs = &mut refs[usize::from(template.ref_count)..];
+    }
+
+    #[inline(always)]
+    fn pass(&mut self, words: usize) {
+        self.words = &mut std::mem::take(&mut self.words)[words..];
+        self.at += words as u32;
+    }
+}
+
+/// All ones in one word of each half.
+#[inline(always)]
+fn only<S: Simd>(simd: S, slot: usize) -> u32x8<S> {
+    u32x8::from_fn(simd, |lane| if lane % 4 == slot { u32::MAX } else { 0 })
+}
+
+/// Replaces the value numbers at `refs` by names. As a pass of its own, it keeps these lookups,
+/// whose number varies from one instruction to the next, from costing a branch each.
+fn rename(words: &mut [Word], refs: &[u32], names: &[u32]) -> Option<()> {
+    let mut one = |&at: &u32| {
+        let word = words.get_mut(at as usize)?;
+        word.set(*names.get(word.get() as usize)?);
+        Some(())
+    };
+    let (groups, rest) = refs.as_chunks::<4>();
+    for group in groups {
+        group.iter().try_for_each(&mut one)?;
+    }
+    rest.iter().try_for_each(one)
+}
+
+/// Reads the texts and lists.
 struct Tail<'a, O> {
+    /// Followed by [`SLACK`] bytes.
     strings: &'a [u8],
     lists: Cursor<'a>,
     names: &'a [u32],
     output: &'a mut O,
 }
 
-impl<O: Output> Tail<'_, O> {
-    /// Appends to the `len` words of an instruction, and gives their new number.
+impl<'a, O: Output> Tail<'a, O> {
+    /// Passes `len` bytes of strings, and gives all from their start on.
+    #[inline(always)]
+    fn take(&mut self, len: usize) -> Result<&'a [u8]> {
+        let all = self.strings;
+        self.strings = all
+            .get(len..)
+            .filter(|rest| rest.len() >= SLACK)
+            .ok_or_else(ends_early)?;
+        Ok(all)
+    }
+
+    /// Writes the next text, and tells how many words it took.
+    #[inline(always)]
+    fn text<S: Simd>(&mut self, simd: S, words: &mut [Word]) -> Result<usize> {
+        let len = match u8x32::from_slice(simd, &self.strings[..SLACK])
+            .simd_eq(0)
+            .to_bitmask()
+        {
+            0 => memchr::memchr(0, self.strings).ok_or_else(ends_early)?,
+            zeros => zeros.trailing_zeros() as usize,
+        };
+        let bytes = self.take(len + 1)?;
+        self.output.operand(Kind::Str);
+        Ok(self.output.text(bytes, len, words))
+    }
+
+    /// Writes the next list, and tells how many words it took.
     #[inline(never)]
-    fn append(
-        &mut self,
-        template: &Template,
-        here: u32,
-        words: &mut [Word],
-        mut len: usize,
-    ) -> Result<usize> {
-        if template.traits.has(Traits::TEXT) {
-            let end = memchr::memchr(0, self.strings).ok_or_else(ends_early)?;
-            self.output.operand(Kind::Str);
-            len += self.output.text(&self.strings[..end], &mut words[len..]);
-            self.strings = &self.strings[end + 1..];
-        }
-        if template.traits.has(Traits::LIST) {
-            list::read(&mut self.lists, here, |kind, bits| {
+    fn list(&mut self, here: u32, words: &mut [Word]) -> Result<usize> {
+        let (mut lists, mut len) = (self.lists, 0);
+        list::read(
+            &mut lists,
+            here,
+            #[inline(always)]
+            |kind, bits| {
                 self.output.operand(kind);
                 if kind.is_bytes() {
-                    let bytes = self
-                        .strings
-                        .split_off(..bits as usize)
-                        .ok_or_else(ends_early)?;
-                    len += self.output.string(kind, bytes, &mut words[len..])?;
+                    let bytes = self.take(bits as usize)?;
+                    len += self
+                        .output
+                        .string(kind, bytes, bits as usize, &mut words[len..])?;
                     return Ok(());
                 }
                 words[len].set(match kind {
@@ -193,9 +285,9 @@ impl<O: Output> Tail<'_, O> {
                 words[len + 1].set((bits >> 32) as u32);
                 len += kind.words();
                 Ok(())
-            })?;
-        }
-        self.output.end(&mut words[..len])?;
+            },
+        )?;
+        self.lists = lists;
         Ok(len)
     }
 }

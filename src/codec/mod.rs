@@ -21,6 +21,7 @@ pub(crate) mod locs;
 pub(crate) mod page;
 pub(crate) mod priors;
 mod records;
+pub(crate) mod scratch;
 mod shapes;
 pub(crate) mod template;
 pub(crate) mod tree;

@@ -1,9 +1,11 @@
 //! Takes a coded page apart, up to where its instructions can be expanded.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::Level;
 
 use super::column;
-use super::form::{Form, Traits};
+use super::form::Form;
 use super::priors::Priors;
 use super::template::{Template, Weight};
 use super::tree::Tree;
@@ -45,77 +47,104 @@ pub(super) struct Shape<'a> {
     pub template: &'a Template,
     /// What the shape adds to lane 0.
     pub ty: u32,
-    /// 1 if it has children, or 0.
-    parent: u32,
 }
 
-/// Holds the forms that a page defines, so that its shapes can point at them.
+/// What a [`Page`] borrows. It can serve one page after another.
 #[derive(Debug, Default)]
-pub(crate) struct Forms(Vec<Template>);
+pub(crate) struct Buffers {
+    /// The forms that the page defines.
+    forms: Vec<Template>,
+    tokens: Vec<u32>,
+    imports: Vec<u32>,
+    ids: Vec<u32>,
+    /// By shape.
+    weights: Vec<Weight>,
+    /// The positions of the instructions that have children, and then anything.
+    parents: Vec<u32>,
+    /// The column being read.
+    numbers: Vec<u32>,
+}
 
 /// A page whose shapes, tree and ids are known and valid.
 #[derive(Debug)]
 pub(crate) struct Page<'a> {
     pub(super) level: Level,
     /// The shape of each instruction, as a valid index.
-    pub(super) tokens: Vec<u32>,
+    pub(super) tokens: &'a [u32],
     pub(super) shapes: Vec<Shape<'a>>,
     pub tree: Tree,
     /// The index, or 0 for none, of each value that comes before the page's own.
-    pub imports: Vec<u32>,
+    pub imports: &'a [u32],
     /// The original id of each of the page's own values, if the module has ids.
-    pub ids: Vec<u32>,
+    pub ids: &'a [u32],
     /// The number of words and of references, without those of texts and lists.
     pub(super) words: usize,
     pub(super) refs: usize,
     /// The number of the page's own values.
     pub values: usize,
-    /// The holes, and whatever follows them.
+    /// The holes and the strings, each with all that follows it in the padded slice.
     pub(super) holes: &'a [u8],
     pub(super) strings: &'a [u8],
     pub(super) lists: &'a [u8],
 }
 
-/// The zeros that must follow the `sLin` slice, so that a vector can be loaded from any hole.
-pub(crate) const SLACK: usize = 16;
+/// The bytes that must follow the `sLin` slice, so that a vector can be loaded from any part of it.
+pub(crate) const SLACK: usize = 32;
 
 impl<'a> Page<'a> {
     /// Reads `slices`, the first of which ends in [`SLACK`] bytes that are not part of it.
     pub fn parse(
         slices: Slices<&'a [u8]>,
         setting: &Setting,
-        forms: &'a mut Forms,
+        buffers: &'a mut Buffers,
     ) -> Result<Self> {
         let [padded, children, lists] = slices;
         let Setting {
             start, end, level, ..
         } = *setting;
+        let Buffers {
+            forms,
+            tokens,
+            imports,
+            ids,
+            weights,
+            parents,
+            numbers,
+        } = buffers;
         let mut input = Cursor(&padded[..padded.len() - SLACK]);
         let count = (end.head - start.head) as usize + (end.body - start.body) as usize;
 
-        let mut tokens = Vec::new();
-        column::read(level, &mut input, count, &mut tokens)?;
-        let shapes = read_shapes(&mut input, zeros(&tokens), setting, forms)?;
-        let ([words, hole_bytes, refs, values], parents) = resolve(&mut tokens, &shapes)?;
+        column::read(level, &mut input, count, tokens)?;
+        let shapes = read_shapes(&mut input, zeros(tokens), setting, forms, numbers)?;
+        weights.clear();
+        weights.extend(shapes.iter().map(|shape| shape.template.weight));
+        let totals = resolve(tokens, weights, parents);
+        let [words, hole_bytes, refs, values, parent_count] =
+            totals.ok_or_else(|| Error::malformed("a token names no shape"))?;
 
         let mut children = Cursor(children);
-        let mut counts = Vec::new();
-        column::read(level, &mut children, parents.len(), &mut counts)?;
+        column::read(level, &mut children, parent_count, numbers)?;
         children.finish()?;
-        let counts = counts.into_iter().map(|count| count.wrapping_add(1));
-        let tree = Tree::walk(start, end, parents.into_iter().zip(counts))?;
+        let counts = numbers.iter().map(|count| count.wrapping_add(1));
+        let tree = Tree::walk(start, end, parents.iter().copied().zip(counts))?;
 
         let import_count = input.varint()? as usize;
-        let imports = read_ascending(level, &mut input, import_count)?;
+        read_ascending(level, &mut input, import_count, imports)?;
         if imports.iter().fold(0, |max, &index| index.max(max)) > setting.insts {
             return Err(Error::malformed("an import lies outside the module"));
         }
-        let ids = read_ascending(level, &mut input, if setting.has_ids { values } else { 0 })?;
+        read_ascending(
+            level,
+            &mut input,
+            if setting.has_ids { values } else { 0 },
+            ids,
+        )?;
         if ids.contains(&0) {
             return Err(Error::malformed("a value has the original id 0"));
         }
         let holes = &padded[padded.len() - SLACK - input.0.len()..];
         input.take(hole_bytes)?;
+        let strings = &holes[hole_bytes..];
         Ok(Self {
             level,
             tokens,
@@ -127,7 +156,7 @@ impl<'a> Page<'a> {
             refs,
             values,
             holes,
-            strings: input.0,
+            strings,
             lists,
         })
     }
@@ -136,9 +165,31 @@ impl<'a> Page<'a> {
     #[cfg(feature = "spirv")]
     pub fn starts_with(&self, op: u16, layout: crate::ir::layout::Layout) -> bool {
         let template = self.shapes[self.tokens[0] as usize].template;
+        use super::form::Traits;
         let extras = Traits::TYPED | Traits::VALUE | Traits::TEXT | Traits::LIST;
-        (template.first_word as u16, template.layout) == (op, layout)
+        (template.first_word as u16, template.layout) == (op, layout.0)
             && !template.traits.has(extras)
+    }
+
+    /// Writes the original id of each of the page's instructions, or 0, at its index in `all`.
+    #[cfg(feature = "spirv")]
+    pub fn spread_ids(&self, all: &mut [super::expand::Word]) {
+        let (mut tokens, mut next) = (self.tokens, 0);
+        for range in self.tree.stream().flatten() {
+            let own = tokens.split_off(..range.len()).unwrap_or_default();
+            for (slot, &token) in all[range.start as usize..range.end as usize]
+                .iter_mut()
+                .zip(own)
+            {
+                let is_value = self.shapes[token as usize].template.value;
+                slot.set(select_unpredictable(
+                    is_value,
+                    self.ids.get(next).copied().unwrap_or(0),
+                    0,
+                ));
+                next += usize::from(is_value);
+            }
+        }
     }
 
     /// Appends the index of each of the page's own values.
@@ -149,7 +200,7 @@ impl<'a> Page<'a> {
         for range in self.tree.stream().flatten() {
             for (index, &token) in (range.start..range.end).zip(&mut tokens) {
                 out[next] = index;
-                next += self.shapes[token as usize].template.value as usize;
+                next += self.shapes[token as usize].template.step as usize;
             }
         }
         out.pop();
@@ -168,91 +219,91 @@ fn read_shapes<'a>(
     input: &mut Cursor<'_>,
     count: usize,
     setting: &Setting,
-    forms: &'a mut Forms,
+    forms: &'a mut Vec<Template>,
+    numbers: &mut Vec<u32>,
 ) -> Result<Vec<Shape<'a>>> {
-    let mut numbers = Vec::new();
-    column::read(setting.level, input, count, &mut numbers)?;
-    let new_forms = zeros(&numbers);
-    forms.0.clear();
-    forms.0.reserve(new_forms.min(input.0.len() / 2));
-    for _ in 0..new_forms {
-        forms.0.push(Template::new(&Form::read(input)?)?);
+    column::read(setting.level, input, count, numbers)?;
+    forms.clear();
+    for _ in 0..zeros(numbers) {
+        Template::push(forms, &Form::read(input)?)?;
     }
 
-    let (known, own) = (setting.priors.templates(), &forms.0[..]);
+    let (known, own) = (setting.priors.templates(), &forms[..]);
     let mut shapes = Vec::with_capacity(count);
     let (mut defined, mut typed) = (known.len(), 0);
-    for &number in &numbers {
+    for &number in &*numbers {
         defined += usize::from(number == 0);
-        let at = if number == 0 {
-            defined
-        } else {
-            number as usize
-        } - 1;
-        let (table, at) = if at < known.len() {
-            (known, at)
-        } else {
-            (own, at - known.len())
-        };
+        let at = select_unpredictable(number == 0, defined, number as usize) - 1;
+        let (table, at) = select_unpredictable(
+            at < known.len(),
+            (known, at),
+            (own, at.wrapping_sub(known.len())),
+        );
         let template = table
             .get(at)
             .ok_or_else(|| Error::malformed("a shape names no form"))?;
         typed += usize::from(template.type_in_shape);
-        let parent = template.traits.has(Traits::PARENT).into();
-        shapes.push(Shape {
-            template,
-            ty: 0,
-            parent,
-        });
+        shapes.push(Shape { template, ty: 0 });
     }
 
-    numbers.clear();
-    column::read(setting.level, input, typed, &mut numbers)?;
+    column::read(setting.level, input, typed, numbers)?;
     numbers.push(0);
     let mut next = 0;
     for shape in &mut shapes {
-        let takes = u32::from(shape.template.type_in_shape);
-        shape.ty = shape.template.type_offset(numbers[next] * takes);
-        next += takes as usize;
+        let takes = shape.template.type_in_shape;
+        shape.ty = shape
+            .template
+            .type_offset(select_unpredictable(takes, numbers[next], 0));
+        next += usize::from(takes);
     }
     Ok(shapes)
 }
 
-/// Turns tokens into indices of shapes. Gives the fields of their summed [`Weight`], and the
-/// positions of the parents.
-fn resolve(tokens: &mut [u32], shapes: &[Shape<'_>]) -> Result<([usize; 4], Vec<u32>)> {
-    let mut totals = [0; 4];
-    let mut parents = vec![0; tokens.len() + 1];
-    let (mut defined, mut position, mut parent_count) = (0, 0, 0);
-    for batch in tokens.chunks_mut(Weight::BATCH) {
-        let mut weight = 0;
-        for token in batch {
-            defined += u32::from(*token == 0);
-            *token = std::hint::select_unpredictable(*token == 0, defined, *token) - 1;
-            let Some(shape) = shapes.get(*token as usize) else {
-                return Err(Error::malformed("a token names no shape"));
-            };
-            weight += shape.template.weight.0;
-            parents[parent_count] = position;
-            parent_count += shape.parent as usize;
-            position += 1;
+/// Turns tokens into indices of shapes, notes the positions of the parents, and gives the fields
+/// of the summed weights.
+#[inline(never)]
+fn resolve(tokens: &mut [u32], weights: &[Weight], parents: &mut Vec<u32>) -> Option<[usize; 5]> {
+    let mut totals = [0; 5];
+    let mut defined = 0;
+    for (start, batch) in (0..)
+        .step_by(Weight::BATCH)
+        .zip(tokens.chunks_mut(Weight::BATCH))
+    {
+        let known_parents = totals[4];
+        if parents.len() < known_parents + Weight::BATCH {
+            parents.resize(known_parents + Weight::BATCH, 0);
         }
-        for (total, field) in totals.iter_mut().zip(Weight(weight).fields()) {
+        let parents = &mut parents[known_parents..][..Weight::BATCH];
+        let mut sum = Weight(0);
+        for (position, token) in (start..).zip(batch) {
+            defined += u32::from(*token == 0);
+            *token = select_unpredictable(*token == 0, defined, *token) - 1;
+            parents[sum.parents() % Weight::BATCH] = position;
+            sum.0 += weights.get(*token as usize)?.0;
+        }
+        for (total, field) in totals.iter_mut().zip(sum.fields()) {
             *total += field;
         }
     }
-    parents.truncate(parent_count);
-    Ok((totals, parents))
+    Some(totals)
 }
 
 /// Reads a column of numbers that are each coded against the successor of the one before.
-fn read_ascending(level: Level, input: &mut Cursor<'_>, count: usize) -> Result<Vec<u32>> {
-    let mut numbers = Vec::new();
-    column::read(level, input, count, &mut numbers)?;
-    let mut previous = 0_u32;
-    for number in &mut numbers {
-        previous = previous.wrapping_add(unzigzag(*number).wrapping_add(1));
-        *number = previous;
+fn read_ascending(
+    level: Level,
+    input: &mut Cursor<'_>,
+    count: usize,
+    numbers: &mut Vec<u32>,
+) -> Result<()> {
+    column::read(level, input, count, numbers)?;
+    // Two passes, since only the first can use vectors.
+    for number in &mut *numbers {
+        *number = unzigzag(*number).wrapping_add(1);
     }
-    Ok(numbers)
+    let mut sum = 0_u32;
+    for number in numbers {
+        sum = sum.wrapping_add(*number);
+        *number = sum;
+    }
+    Ok(())
 }

@@ -66,9 +66,14 @@ impl Priors {
 
     #[inline]
     pub(super) fn templates(&self) -> &[Template] {
-        let compile = |form| Template::new(&form).expect("priors are valid");
-        self.templates
-            .get_or_init(|| read_all(self.forms).map(compile).collect())
+        self.templates.get_or_init(|| {
+            // A form takes at least three bytes, and nearly always five.
+            let mut templates = Vec::with_capacity(self.forms.len() / 5);
+            for form in read_all(self.forms) {
+                Template::push(&mut templates, &form).expect("priors are valid");
+            }
+            templates
+        })
     }
 
     #[inline]

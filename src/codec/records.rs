@@ -3,7 +3,7 @@
 use zerocopy::FromZeros;
 use zerocopy::little_endian::U32;
 
-use super::expand::{Output, Word};
+use super::expand::{Names, Output, Word};
 use super::form::Traits;
 use super::page::Page;
 use super::template::Template;
@@ -16,17 +16,25 @@ use crate::{Error, ErrorKind, Result};
 impl Page<'_> {
     /// Appends the page's instructions to `tables`, whose spans must end where the page starts.
     /// The root's child run is the caller's to add.
-    pub fn append_to(&self, tables: &mut Tables<'_>, has_ids: bool) -> Result<()> {
+    pub fn append_to(
+        &self,
+        tables: &mut Tables<'_>,
+        has_ids: bool,
+        names: &mut Names,
+        words: &mut Vec<Word>,
+    ) -> Result<()> {
         let Tables {
             heads,
             bodies,
             pools,
         } = tables;
-        let mut names = Vec::with_capacity(self.imports.len() + self.values + 1);
-        names.extend(&self.imports);
-        self.value_indices(&mut names);
+        names.names.clear();
+        names.names.extend(self.imports);
+        self.value_indices(&mut names.names);
 
-        let mut words = vec![Word::ZERO; self.word_bound()];
+        if words.len() < self.word_bound() {
+            words.resize(self.word_bound(), Word::ZERO);
+        }
         if u32::try_from(pools.externals.len() + 2 * words.len()).is_err() {
             return Err(Error::new(
                 ErrorKind::Limit,
@@ -38,10 +46,10 @@ impl Page<'_> {
             kinds: Vec::new(),
             ends: Vec::new(),
         };
-        self.expand(&mut names, &mut tails, &mut words)?;
+        self.expand(names, &mut tails, words)?;
 
         let mut packer = Packer {
-            words: &words,
+            words,
             tail_kinds: &tails.kinds,
             tail_ends: tails.ends.iter(),
             taken_kinds: 0,
@@ -53,7 +61,7 @@ impl Page<'_> {
         bodies.runs.to_mut().extend_from_slice(&self.tree.body_runs);
         heads.records.to_mut().reserve(self.tree.heads.len());
         bodies.records.to_mut().reserve(self.tree.bodies.len());
-        let (mut tokens, mut ids) = (&self.tokens[..], self.ids.iter());
+        let (mut tokens, mut ids) = (self.tokens, self.ids.iter());
         for ranges in self.tree.stream() {
             for (span, range) in [&mut *heads, &mut *bodies].into_iter().zip(ranges) {
                 let own = tokens.split_off(..range.len()).unwrap_or_default();
@@ -65,8 +73,8 @@ impl Page<'_> {
                     .extend(templates.clone().map(|template| packer.pack(template)));
                 if has_ids {
                     span.ids.to_mut().extend(templates.map(|template| {
-                        let id = ids.as_slice().first().map_or(0, |id| id * template.value);
-                        ids = ids.as_slice()[template.value as usize..].iter();
+                        let id = ids.as_slice().first().map_or(0, |id| id * template.step);
+                        ids = ids.as_slice()[template.step as usize..].iter();
                         U32::new(id)
                     }));
                 }
@@ -86,13 +94,13 @@ struct Tails<'a, 't> {
 
 impl Output for Tails<'_, '_> {
     #[inline]
-    fn text(&mut self, bytes: &[u8], words: &mut [Word]) -> usize {
-        words[0].set(self.pools.push_string(bytes));
+    fn text(&mut self, bytes: &[u8], len: usize, words: &mut [Word]) -> usize {
+        words[0].set(self.pools.push_string(&bytes[..len]));
         1
     }
 
-    fn string(&mut self, _: Kind, bytes: &[u8], words: &mut [Word]) -> Result<usize> {
-        Ok(self.text(bytes, words))
+    fn string(&mut self, _: Kind, bytes: &[u8], len: usize, words: &mut [Word]) -> Result<usize> {
+        Ok(self.text(bytes, len, words))
     }
 
     #[inline]
@@ -123,15 +131,15 @@ impl Packer<'_, '_> {
     #[inline(always)]
     fn pack(&mut self, template: &Template) -> Record {
         let window = &self.words[..16];
-        let ty = window[1].get() * u32::from(template.type_at);
-        let first = usize::from(template.lanes_at % 4) + 1;
+        let ty = window[1].get() * u32::from(template.typed);
+        let first = 1 + usize::from(template.typed) + usize::from(template.value);
         let count = template.traits.operand_lanes();
-        if template.traits.has(Traits::TEXT | Traits::LIST) || template.layout == Layout::MIXED {
+        if template.traits.has(Traits::TEXT | Traits::LIST) || template.layout == Layout::MIXED.0 {
             return self.pack_long(template, ty, first);
         }
         let mut record = Record::new_zeroed();
         record.op.set(template.first_word as u16);
-        record.layout.set(template.layout.0);
+        record.layout.set(template.layout);
         record.ty.set(ty);
         if count <= Layout::INLINE_WORDS {
             let word = |at: usize| U32::new(window[first + at].get() * u32::from(at < count));

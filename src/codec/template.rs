@@ -16,143 +16,185 @@ const NO_HOLE: u32 = u32::from_le_bytes([MAX_HOLE_BYTES as u8; 4]);
 
 /// The sizes of one instruction, packed so that one addition sums them all.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Weight(pub u64);
+pub(super) struct Weight(pub u64);
 
 impl Weight {
     /// How many weights can be summed before a field might overflow.
-    pub const BATCH: usize = 4096;
+    pub const BATCH: usize = 256;
+    const BITS: u32 = 12;
 
-    /// Words, hole bytes, references and values.
-    pub fn fields(self) -> [usize; 4] {
-        [0, 16, 32, 48].map(|shift| usize::from((self.0 >> shift) as u16))
+    /// Words, hole bytes, references, values and parents.
+    #[inline]
+    fn new(fields: [u8; 5]) -> Self {
+        Self(
+            fields
+                .iter()
+                .rfold(0, |all, &field| all << Self::BITS | u64::from(field)),
+        )
+    }
+
+    #[inline]
+    pub fn fields(self) -> [usize; 5] {
+        std::array::from_fn(|at| (self.0 >> (Self::BITS * at as u32)) as usize % (1 << Self::BITS))
+    }
+
+    #[inline]
+    pub fn parents(self) -> usize {
+        (self.0 >> (4 * Self::BITS)) as usize
     }
 }
 
+/// The word that an instruction's own name goes to. As an enum, it needs no bounds check.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) enum NameAt {
+    /// It has none, and the first word overwrites it.
+    #[default]
+    Nowhere,
+    First,
+    AfterType,
+}
+
 /// All that the decoder needs for the instructions of one form.
-#[derive(Clone, Debug)]
-#[repr(C, align(64))]
+#[derive(Clone, Debug, Default)]
+#[repr(C, align(16))]
 pub(crate) struct Template {
-    /// The shuffle that takes each lane's number from the holes.
-    pub holes: [u32; LANES],
-    /// The shuffle that takes each lane's base from the vector of bases.
-    pub bases: [u32; LANES],
-    /// All ones in the lanes that count backwards.
-    pub negate: [u32; LANES],
-    pub constants: [u32; LANES],
-    /// The places of the operands that are references, among the instruction's words.
-    pub refs: [u32; LANES],
-    pub weight: Weight,
+    pub(super) weight: Weight,
     /// The first word: the length, without text and list, and the op.
-    pub first_word: u32,
-    /// 1 for a value, or 0.
-    pub value: u32,
+    pub(super) first_word: u32,
+    /// What it adds to the next value number.
+    pub(super) step: u32,
     /// The kinds of the operands in the lanes, three bits each.
-    pub kinds: u32,
-    /// The layout, if text and list add no operands.
-    pub layout: Layout,
-    pub traits: Traits,
-    /// The place of lane 0, which the words before the operands then overwrite.
-    pub lanes_at: u8,
-    /// The places of the type's name and of the instruction's own, or 0.
-    pub type_at: u8,
-    pub name_at: u8,
+    pub(super) kinds: u32,
+    pub(super) traits: Traits,
+    pub(super) words: u8,
+    pub(super) hole_bytes: u8,
+    pub(super) ref_count: u8,
+    pub(super) typed: bool,
+    pub(super) value: bool,
+    pub(super) name_at: NameAt,
     /// A bit for each lane that is a delta.
-    pub deltas: u8,
-    pub context: u8,
+    pub(super) deltas: u8,
+    pub(super) context: u8,
+    /// Whether it has deltas, a text, a list or a scope.
+    pub(super) special: bool,
+    pub(super) type_in_shape: bool,
+    /// The shuffle that takes each lane's number from the holes.
+    pub(super) holes: [u32; LANES],
+    /// The shuffle that takes each lane's base from the vector of bases.
+    pub(super) bases: [u32; LANES],
+    /// All ones in the lanes that count backwards.
+    pub(super) negate: [u32; LANES],
+    pub(super) constants: [u32; LANES],
+    /// The places of the references among the instruction's words.
+    pub(super) refs: [u32; LANES],
+    /// The layout, if text and list add no operands.
+    pub(super) layout: u16,
     /// The number of operands in the lanes.
-    pub operands: u8,
-    /// Whether the plain path does not suffice: there are deltas, a text, a list or a scope.
-    pub special: bool,
-    pub type_in_shape: bool,
+    pub(super) operands: u8,
+}
+
+/// What a lane's base and size come to.
+#[derive(Clone, Copy)]
+struct Recipe {
+    /// All ones in the bytes that its hole fills.
+    taken: u32,
+    base: u32,
+    negate: u32,
+    hole_bytes: u8,
+    is_delta: bool,
+}
+
+static RECIPES: [Recipe; Lane::KIND_STEP as usize] = {
+    let mut recipes = [Recipe::of(Lane(0)); Lane::KIND_STEP as usize];
+    let mut at = 0;
+    while at < recipes.len() {
+        recipes[at] = Recipe::of(Lane(at as u32));
+        at += 1;
+    }
+    recipes
+};
+
+impl Recipe {
+    const fn of(lane: Lane) -> Self {
+        let hole_bytes = lane.size().hole_bytes();
+        let slot = match lane.base() {
+            Some(Base::Scope) => SCOPE_SLOT,
+            Some(Base::Back | Base::Ahead) => HERE_SLOT,
+            _ => 0,
+        };
+        Self {
+            taken: ((1_u64 << (8 * hole_bytes)) - 1) as u32,
+            base: u32::from_ne_bytes([0, 1, 2, 3]) + 0x0404_0404 * slot as u32,
+            negate: if matches!(lane.base(), Some(Base::Back)) {
+                u32::MAX
+            } else {
+                0
+            },
+            hole_bytes: hole_bytes as u8,
+            is_delta: matches!(lane.base(), Some(Base::Delta)),
+        }
+    }
 }
 
 impl Template {
+    /// Compiles `form` onto the end of `templates`, where it is built in place.
     #[inline]
-    pub fn new(form: &Form) -> Result<Self> {
+    pub fn push(templates: &mut Vec<Self>, form: &Form) -> Result<()> {
+        let template = templates.push_mut(Self::default());
         let traits = form.traits;
-        let typed = u8::from(traits.has(Traits::TYPED));
-        let value = u8::from(traits.has(Traits::VALUE));
-        let words = u32::from(1 + typed + value) + traits.operand_lanes() as u32;
-        let mut template = Self {
-            holes: [NO_HOLE; LANES],
-            bases: [slot(0); LANES],
-            negate: [0; LANES],
-            constants: form.lanes.map(Lane::constant),
-            refs: [0; LANES],
-            weight: Weight(0),
-            first_word: words << 16 | u32::from(form.op),
-            value: value.into(),
-            kinds: 0,
-            layout: Layout::MIXED,
-            traits,
-            lanes_at: typed + value,
-            type_at: typed,
-            name_at: value * (1 + typed),
-            deltas: 0,
-            context: form.context,
-            operands: 0,
-            special: traits.has(Traits::TEXT | Traits::LIST | Traits::SCOPE),
-            type_in_shape: form.type_in_shape(),
-        };
-        let (mut hole_bytes, mut refs) = (0, 0);
-        for at in traits.lanes() {
-            let lane = form.lanes[at];
-            let width = lane.size().hole_bytes();
-            let taken = (1_u64 << (8 * width)) as u32;
-            let taken = taken.wrapping_sub(1);
-            let bytes = 0x0302_0100 + 0x0101_0101 * hole_bytes as u32;
-            template.holes[at] = bytes & taken | NO_HOLE & !taken;
-            hole_bytes += width;
+        let (typed, value) = (traits.has(Traits::TYPED), traits.has(Traits::VALUE));
+        let before_operands = u32::from(typed) + u32::from(value);
+        let (mut hole_bytes, mut refs, mut deltas, mut kinds, mut operands) = (0, 0, 0, 0, 0);
+        // A lane that is not in use is zero, which compiles to nothing.
+        for (at, lane) in form.lanes.iter().enumerate() {
+            let recipe = &RECIPES[(lane.0 % Lane::KIND_STEP) as usize];
+            let bytes = 0x0302_0100 + 0x0101_0101 * u32::from(hole_bytes);
+            template.holes[at] = bytes & recipe.taken | NO_HOLE & !recipe.taken;
+            template.bases[at] = recipe.base;
+            template.negate[at] = recipe.negate;
+            template.constants[at] = (lane.constant() ^ recipe.negate).wrapping_sub(recipe.negate);
+            hole_bytes += recipe.hole_bytes;
+            deltas |= u8::from(recipe.is_delta) << at;
 
-            let base = lane.base().unwrap_or(Base::Zero);
-            template.bases[at] = BASE_SLOTS[base as usize];
-            if base == Base::Back {
-                template.negate[at] = u32::MAX;
-                template.constants[at] = lane.constant().wrapping_neg();
+            let kind = lane.0 / Lane::KIND_STEP % 8;
+            template.refs[refs % LANES] = if at == 0 {
+                1
+            } else {
+                before_operands + at as u32
+            };
+            refs += usize::from(kind == Kind::Ref as u32);
+            if at > 0 {
+                kinds |= kind << (3 * operands);
+                operands += u8::from(kind != 0);
             }
-            template.deltas |= u8::from(base == Base::Delta) << at;
-
-            let kind = lane.kind().filter(|_| at > 0);
-            template.refs[refs] = u32::from(template.lanes_at) + at as u32;
-            refs += usize::from(kind == Some(Kind::Ref));
-            template.kinds |= kind.map_or(0, |kind| kind as u32) << (3 * template.operands);
-            template.operands += u8::from(kind.is_some());
         }
-        if hole_bytes > MAX_HOLE_BYTES {
+        if usize::from(hole_bytes) > MAX_HOLE_BYTES {
             return Err(Error::malformed("the holes of a form are too wide"));
         }
-        if usize::from(template.operands) <= Layout::MAX_SPELLED {
-            template.layout = Layout::spelled(template.kinds as u16);
-        } else if usize::from(template.operands) == refs {
-            template.layout = Layout::REFS;
-        }
-        template.special |= template.deltas != 0;
-        let fields = [words as usize, hole_bytes, refs, value.into()];
-        template.weight = Weight(
-            fields
-                .iter()
-                .rfold(0, |all, &field| all << 16 | field as u64),
-        );
-        Ok(template)
+
+        let words = 1 + before_operands as u8 + traits.operand_lanes() as u8;
+        let parent = traits.has(Traits::PARENT);
+        template.weight = Weight::new([words, hole_bytes, refs as u8, value.into(), parent.into()]);
+        template.first_word = u32::from(words) << 16 | u32::from(form.op);
+        (template.words, template.hole_bytes, template.ref_count) = (words, hole_bytes, refs as u8);
+        (template.typed, template.value, template.step) = (typed, value, value.into());
+        template.name_at = [NameAt::Nowhere, NameAt::First, NameAt::AfterType]
+            [usize::from(value) << u8::from(typed)];
+        (template.traits, template.kinds, template.operands) = (traits, kinds, operands);
+        (template.deltas, template.context) = (deltas, form.context);
+        template.special = (deltas != 0) | traits.has(Traits::TEXT | Traits::LIST | Traits::SCOPE);
+        template.type_in_shape = form.type_in_shape();
+        template.layout = match usize::from(operands) {
+            ..=Layout::MAX_SPELLED => Layout::spelled(kinds as u16).0,
+            operands if operands + usize::from(typed) == refs => Layout::REFS.0,
+            _ => Layout::MIXED.0,
+        };
+        Ok(())
     }
 
     /// What to add to lane 0 for a shape whose result type has this number.
     #[inline]
-    pub fn type_offset(&self, number: u32) -> u32 {
+    pub(super) fn type_offset(&self, number: u32) -> u32 {
         (number ^ self.negate[0]).wrapping_sub(self.negate[0])
     }
-}
-
-/// The shuffle for each [`Base`].
-const BASE_SLOTS: [u32; 5] = [
-    slot(0),
-    slot(SCOPE_SLOT),
-    slot(HERE_SLOT),
-    slot(HERE_SLOT),
-    slot(0),
-];
-
-/// The shuffle that copies one word of a vector.
-const fn slot(word: usize) -> u32 {
-    u32::from_ne_bytes([0, 1, 2, 3]) + 0x0404_0404 * word as u32
 }

@@ -197,8 +197,11 @@ impl<'a> Container<'a> {
 
         let [insts, children, lists] = [0, 1, 2]
             .map(|column| self.header[section].size(page..page + 1, column).decoded as usize);
-        buffer.resize(insts + SLACK + children + lists, 0);
-        let (first, rest) = buffer.split_at_mut(insts + SLACK);
+        let len = insts + SLACK + children + lists;
+        if buffer.len() < len {
+            buffer.resize(len, 0);
+        }
+        let (first, rest) = buffer[..len].split_at_mut(insts + SLACK);
         let (second, third) = rest.split_at_mut(children);
         self.compression(self.priors)
             .decompress(&stored[0], &mut first[..insts])?;

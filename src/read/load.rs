@@ -48,9 +48,8 @@ impl Reader<'_> {
                 .to_mut()
                 .reserve_exact(len * usize::from(header.has_ids));
         }
-        let mut buffer = Vec::new();
         for page in 0..header[Section::Insts].pages() {
-            self.file.append_inst_page(page, &mut tables, &mut buffer)?;
+            self.file.append_inst_page(page, &mut tables)?;
         }
         // A module in which no instruction has an id has no column of them.
         if tables

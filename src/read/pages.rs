@@ -8,7 +8,8 @@ use zerocopy::little_endian::U32;
 use super::container::Container;
 use super::input::Pod;
 use crate::codec::locs;
-use crate::codec::page::{Forms, Page};
+use crate::codec::page::Page;
+use crate::codec::scratch::Scratch;
 use crate::format::Codec;
 use crate::format::attachments::{self, Entry};
 use crate::format::index::{self, NameHash};
@@ -26,17 +27,12 @@ impl<'a> Container<'a> {
         let start = self.header.boundary(page);
         let mut tables = Tables::default();
         (tables.heads.first, tables.bodies.first) = (start.head, start.body);
-        self.append_inst_page(page, &mut tables, &mut Vec::new())?;
+        self.append_inst_page(page, &mut tables)?;
         Ok(tables)
     }
 
     /// Appends an instruction page to `tables`, which end where it starts.
-    pub(super) fn append_inst_page(
-        &self,
-        page: usize,
-        tables: &mut Tables<'_>,
-        buffer: &mut Vec<u8>,
-    ) -> Result<()> {
+    pub(super) fn append_inst_page(&self, page: usize, tables: &mut Tables<'_>) -> Result<()> {
         self.on_page(Section::Insts, page, || {
             if self.header.codec == Codec::None {
                 tables.append(&self.plain_page(page)?);
@@ -47,8 +43,16 @@ impl<'a> Container<'a> {
                 .runs
                 .to_mut()
                 .extend(self.root_run().filter(|_| page == 0));
-            let (slices, setting) = self.coded_page(page, buffer)?;
-            Page::parse(slices, &setting, &mut Forms::default())?.append_to(tables, setting.has_ids)
+            Scratch::with(1, |pages, names, words| {
+                let (bytes, buffers) = &mut pages[0];
+                let (slices, setting) = self.coded_page(page, bytes)?;
+                Page::parse(slices, &setting, buffers)?.append_to(
+                    tables,
+                    setting.has_ids,
+                    names,
+                    words,
+                )
+            })
         })
     }
 

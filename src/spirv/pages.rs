@@ -2,46 +2,39 @@
 
 use zerocopy::{FromBytes, IntoBytes};
 
-use crate::codec::expand::{Output, Word};
-use crate::codec::page::{Forms, Page};
+use crate::codec::expand::{Names, Output, Word};
+use crate::codec::page::{Buffers, Page, SLACK};
+use crate::codec::scratch::Scratch;
 use crate::format::Codec;
 use crate::format::section::Section;
 use crate::ir::layout::{Kind, Layout};
 use crate::read::container::Container;
-use crate::{Dialect, Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
 const MAGIC: u32 = 0x0723_0203;
 
-/// The SPIR-V file of a module.
+/// Replaces `out` by the SPIR-V file of a module, and tells whether it could.
 ///
-/// `None` leaves the module to the general exporter: it is plain, big-endian or no valid SPIR-V.
-pub(crate) fn export(file: &Container<'_>) -> Result<Option<Vec<u8>>> {
+/// A module that is plain, big-endian or no valid SPIR-V is left to the general exporter.
+pub(crate) fn export(file: &Container<'_>, out: &mut Vec<u8>) -> Result<bool> {
     let header = &file.header;
-    if header.dialect != Dialect::new(Dialect::SPIRV, 1)
-        || header.codec == Codec::None
-        || !header.has_ids
-    {
-        return Ok(None);
+    if header.dialect != super::dialect() || header.codec == Codec::None || !header.has_ids {
+        return Ok(false);
     }
-    let mut out = Vec::new();
-    let outcome = match header[Section::Insts].pages() {
-        1 => export_pages(file, &mut [Default::default()], &mut out),
-        pages => export_pages(
-            file,
-            &mut (0..pages).map(|_| Default::default()).collect::<Vec<_>>(),
-            &mut out,
-        ),
-    };
-    match outcome {
-        Ok(()) => Ok(Some(out)),
-        Err(error) if error.kind() == ErrorKind::Invalid => Ok(None),
-        Err(error) => Err(error),
+    let pages = header[Section::Insts].pages();
+    match Scratch::with(pages, |buffers, names, ids| {
+        export_pages(file, buffers, names, ids, out)
+    }) {
+        Err(error) if error.kind() == ErrorKind::Invalid => Ok(false),
+        outcome => outcome.map(|()| true),
     }
 }
 
 fn export_pages(
     file: &Container<'_>,
-    buffers: &mut [(Vec<u8>, Forms)],
+    buffers: &mut [(Vec<u8>, Buffers)],
+    names: &mut Names,
+    ids: &mut Vec<Word>,
     out: &mut Vec<u8>,
 ) -> Result<()> {
     let mut pages = Vec::with_capacity(buffers.len());
@@ -56,31 +49,27 @@ fn export_pages(
     }
 
     // Names and decorations refer to values of later pages, so all ids come first.
-    let mut ids = Vec::new();
-    let mut names = Vec::new();
     if pages.iter().any(|page| !page.imports.is_empty()) {
-        ids.resize(file.header.insts() as usize + 1, 0);
+        ids.clear();
+        ids.resize(file.header.insts() as usize + 1, Word::ZERO);
         for page in &pages {
-            names.clear();
-            page.value_indices(&mut names);
-            for (&index, &id) in names.iter().zip(&page.ids) {
-                ids[index as usize] = id;
-            }
+            page.spread_ids(ids);
         }
     }
 
-    *out = vec![0; 4 * pages.iter().map(Page::word_bound).sum::<usize>()];
+    out.resize(4 * pages.iter().map(Page::word_bound).sum::<usize>(), 0);
     let words = <[Word]>::mut_from_bytes(out).map_err(|_| unusual())?;
     let mut len = 0;
     for (number, page) in pages.iter().enumerate() {
-        names.clear();
-        names.reserve(page.imports.len() + page.values + 1);
-        names.extend(page.imports.iter().map(|&index| ids[index as usize]));
-        if names.contains(&0) {
+        names.names.clear();
+        names
+            .names
+            .extend(page.imports.iter().map(|&index| ids[index as usize].get()));
+        if names.names.contains(&0) {
             return Err(unusual());
         }
-        names.extend(&page.ids);
-        let expand = || page.expand(&mut names, &mut Words, &mut words[len..]);
+        names.names.extend(page.ids);
+        let expand = || page.expand(names, &mut Words, &mut words[len..]);
         len += file.on_page(Section::Insts, number, expand)?;
     }
     // The root's first word stands where the magic number belongs, before the rest of the header.
@@ -96,22 +85,34 @@ fn export_pages(
 struct Words;
 
 impl Output for Words {
-    #[inline]
-    fn text(&mut self, bytes: &[u8], words: &mut [Word]) -> usize {
-        let words = &mut words[..bytes.len() / 4 + 1];
-        words[bytes.len() / 4].set(0);
-        words.as_mut_bytes()[..bytes.len()].copy_from_slice(bytes);
+    #[inline(always)]
+    fn text(&mut self, bytes: &[u8], len: usize, words: &mut [Word]) -> usize {
+        let out = words.as_mut_bytes();
+        // A copy of fixed size is a single move.
+        if len <= SLACK {
+            out[..SLACK].copy_from_slice(&bytes[..SLACK]);
+        } else {
+            out[..len].copy_from_slice(&bytes[..len]);
+        }
+        out[len..len + 4].fill(0);
+        let words = &mut words[..len / 4 + 1];
         for word in &mut *words {
             word.set(u32::from_le(word.get()));
         }
         words.len()
     }
 
-    fn string(&mut self, kind: Kind, bytes: &[u8], words: &mut [Word]) -> Result<usize> {
-        if kind == Kind::Blob || bytes.contains(&0) {
+    fn string(
+        &mut self,
+        kind: Kind,
+        bytes: &[u8],
+        len: usize,
+        words: &mut [Word],
+    ) -> Result<usize> {
+        if kind == Kind::Blob || bytes[..len].contains(&0) {
             return Err(unusual());
         }
-        Ok(self.text(bytes, words))
+        Ok(self.text(bytes, len, words))
     }
 
     #[inline]
