@@ -77,6 +77,9 @@ pub fn train(packages: &[Vec<Module>]) -> Result<Trained> {
                 let streams = bounds
                     .array_windows()
                     .map(|&[start, end]| &slice[start..end.min(start + SAMPLE_BYTES)]);
+                // So many strings are source text, which no other package shares.
+                let has_source = slice.len() - breaks[breaks.len() - 1] > SAMPLE_BYTES;
+                let streams = streams.take(bounds.len() - 1 - usize::from(has_source));
                 samples.push(streams.collect::<Vec<_>>().concat());
             });
         }

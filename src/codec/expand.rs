@@ -63,8 +63,8 @@ impl Page<'_> {
         words: &mut [Word],
     ) -> Result<usize> {
         let Names { names, refs } = names;
-        if refs.len() < self.refs + LANES {
-            refs.resize(self.refs + LANES, 0);
+        if refs.len() < self.refs + 2 * LANES {
+            refs.resize(self.refs + 2 * LANES, 0);
         }
         // A name is read for every instruction, even after the last value.
         names.push(0);
@@ -105,17 +105,11 @@ impl Page<'_> {
             bases: here & (only(simd, HERE_SLOT) | only(simd, SCOPE_SLOT)),
         };
         let mut contexts = [[0; LANES]; CONTEXTS];
-        let shapes = &self.shapes[..];
-        for &token in self.tokens {
-            let shape = &shapes[token as usize];
+        let all = &self.shapes[..];
+        let mut shapes = self.tokens.iter().map(|&token| &all[token as usize]);
+        while let Some(shape) = state.run(&mut shapes) {
             let template = shape.template;
             let mut lanes = state.lanes(shape);
-            if !template.special {
-                state.put(shape, lanes);
-                state.pass(usize::from(template.words) % WINDOW);
-                continue;
-            }
-
             if template.deltas != 0 {
                 let context = &mut contexts[usize::from(template.context) % CONTEXTS];
                 let last = u32x8::load_array_ref(simd, context);
@@ -125,7 +119,7 @@ impl Page<'_> {
                 is_delta.select(sum, last).store_array(context);
             }
             state.put(shape, lanes);
-            let here = state.bases[HERE_SLOT];
+            let here = (self.imports.len() + names.len() - state.names.len()) as u32;
             if template.traits.has(Traits::SCOPE) {
                 state.bases =
                     u32x8::splat(simd, here) & (only(simd, HERE_SLOT) | only(simd, SCOPE_SLOT));
@@ -159,6 +153,23 @@ struct State<'a, S: Simd> {
 }
 
 impl<S: Simd> State<'_, S> {
+    /// Expands instructions up to the first special one, which it gives.
+    #[inline(always)]
+    fn run<'s>(
+        &mut self,
+        shapes: &mut impl Iterator<Item = &'s Shape<'s>>,
+    ) -> Option<&'s Shape<'s>> {
+        loop {
+            let shape = shapes.next()?;
+            if shape.template.special {
+                return Some(shape);
+            }
+            let lanes = self.lanes(shape);
+            self.put(shape, lanes);
+            self.pass(usize::from(shape.template.words) % WINDOW);
+        }
+    }
+
     /// Takes the next instruction's holes, and works out all its lanes but the deltas.
     #[inline(always)]
     fn lanes(&mut self, &Shape { template, ty }: &Shape<'_>) -> u32x8<S> {
@@ -193,8 +204,9 @@ impl<S: Simd> State<'_, S> {
         self.bases += u32x8::splat(simd, template.step) & only(simd, HERE_SLOT);
 
         let refs = std::mem::take(&mut self.refs);
-        (u32x8::load_array_ref(simd, &template.refs) + self.at).store_slice(&mut refs[..LANES]);
-        self.refs = &mut refs[usize::from(template.ref_count)..];
+        (u32x8::load_array_ref(simd, &template.refs) + self.at)
+            .store_slice(&mut refs[..2 * LANES][..LANES]);
+        self.refs = &mut refs[usize::from(template.ref_count) % (2 * LANES)..];
     }
 
     #[inline(always)]

@@ -72,6 +72,7 @@ pub(crate) struct Page<'a> {
     /// The shape of each instruction, as a valid index.
     pub(super) tokens: &'a [u32],
     pub(super) shapes: Vec<Shape<'a>>,
+    weights: &'a [Weight],
     pub tree: Tree,
     /// The index, or 0 for none, of each value that comes before the page's own.
     pub imports: &'a [u32],
@@ -149,6 +150,7 @@ impl<'a> Page<'a> {
             level,
             tokens,
             shapes,
+            weights,
             tree,
             imports,
             ids,
@@ -174,20 +176,16 @@ impl<'a> Page<'a> {
     /// Writes the original id of each of the page's instructions, or 0, at its index in `all`.
     #[cfg(feature = "spirv")]
     pub fn spread_ids(&self, all: &mut [super::expand::Word]) {
-        let (mut tokens, mut next) = (self.tokens, 0);
+        let (mut tokens, weights, ids, mut next) = (self.tokens, self.weights, self.ids, 0);
         for range in self.tree.stream().flatten() {
             let own = tokens.split_off(..range.len()).unwrap_or_default();
             for (slot, &token) in all[range.start as usize..range.end as usize]
                 .iter_mut()
                 .zip(own)
             {
-                let is_value = self.shapes[token as usize].template.value;
-                slot.set(select_unpredictable(
-                    is_value,
-                    self.ids.get(next).copied().unwrap_or(0),
-                    0,
-                ));
-                next += usize::from(is_value);
+                let values = weights[token as usize].values();
+                slot.set(ids.get(next).map_or(0, |id| id * values as u32));
+                next += values;
             }
         }
     }
@@ -196,11 +194,12 @@ impl<'a> Page<'a> {
     pub fn value_indices(&self, out: &mut Vec<u32>) {
         let mut next = out.len();
         out.resize(next + self.values + 1, 0);
-        let mut tokens = self.tokens.iter();
+        let (mut tokens, weights, slots) = (self.tokens, self.weights, &mut out[..]);
         for range in self.tree.stream().flatten() {
-            for (index, &token) in (range.start..range.end).zip(&mut tokens) {
-                out[next] = index;
-                next += self.shapes[token as usize].template.step as usize;
+            let own = tokens.split_off(..range.len()).unwrap_or_default();
+            for (index, &token) in (range.start..).zip(own) {
+                slots[next] = index;
+                next += weights[token as usize].values();
             }
         }
         out.pop();

@@ -3,8 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
-use fearless_simd::{prelude::*, u32x8};
-use hashbrown::HashTable;
+use fearless_simd::{Level, dispatch, prelude::*, u32x8};
 
 use super::form::{Form, LANES, Lane, MAX_HOLE_BYTES, Traits};
 use super::priors::Priors;
@@ -91,14 +90,29 @@ struct Entry {
     gather: Gather,
 }
 
-/// Forms or shapes, numbered in the order in which they were added.
-#[derive(Debug, Default)]
+/// Forms or shapes, numbered from 1 in the order in which they were added.
+///
+/// It is kept so sparse that a lookup nearly always ends at its first slot.
+#[derive(Debug)]
 pub(super) struct Table {
     entries: Vec<Entry>,
-    by_hash: HashTable<u32>,
+    /// Numbers of entries, or 0, by the top bits of their hashes. The length is a power of two.
+    slots: Vec<u32>,
+}
+
+impl Default for Table {
+    fn default() -> Self {
+        Self {
+            entries: Vec::new(),
+            slots: vec![0; Self::MIN_SLOTS],
+        }
+    }
 }
 
 impl Table {
+    const MIN_SLOTS: usize = 4096;
+    const SLOTS_PER_ENTRY: usize = 8;
+
     /// The table of these forms, which must be valid.
     pub fn of(forms: impl Iterator<Item = Form>) -> Self {
         let mut table = Self::default();
@@ -109,7 +123,7 @@ impl Table {
                 form.context.into(),
                 form.lanes.map(|lane| lane.0),
             );
-            let hash = fearless_simd::dispatch!(fearless_simd::Level::baseline(), simd => key.hash(simd, &FACTORS));
+            let hash = dispatch!(Level::baseline(), simd => key.hash(simd, &FACTORS));
             let gather = Gather::new(&form).expect("valid forms have narrow holes");
             table.add(Entry { key, hash, gather });
         }
@@ -117,35 +131,57 @@ impl Table {
     }
 
     #[inline(always)]
-    fn find<S: Simd>(&self, simd: S, key: &Key, hash: u32) -> Option<(u32, &Entry)> {
-        for &number in self.by_hash.iter_hash(widen(hash)) {
-            let entry = &self.entries[number as usize];
-            if entry.key.matches(simd, key) {
-                return Some((number, entry));
-            }
-        }
-        None
+    fn first_slot(&self, hash: u32) -> usize {
+        ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize
     }
 
-    #[inline]
+    #[inline(always)]
+    fn find<S: Simd>(&self, simd: S, key: &Key, hash: u32) -> Option<(u32, Gather)> {
+        let mut slot = self.first_slot(hash);
+        loop {
+            let number = self.slots[slot];
+            let entry = self.entries.get((number as usize).wrapping_sub(1))?;
+            if entry.key.matches(simd, key) {
+                return Some((number, entry.gather));
+            }
+            slot = (slot + 1) & (self.slots.len() - 1);
+        }
+    }
+
+    #[inline(always)]
     fn add(&mut self, entry: Entry) {
-        let number = self.entries.len() as u32;
         self.entries.push(entry);
-        let rehash = |&number: &u32| widen(self.entries[number as usize].hash);
-        self.by_hash
-            .insert_unique(widen(entry.hash), number, rehash);
+        if self.entries.len() * Self::SLOTS_PER_ENTRY > self.slots.len() {
+            self.grow();
+        }
+        self.place(entry.hash, self.entries.len() as u32);
+    }
+
+    #[inline(always)]
+    fn place(&mut self, hash: u32, number: u32) {
+        let mut slot = self.first_slot(hash);
+        while self.slots[slot] != 0 {
+            slot = (slot + 1) & (self.slots.len() - 1);
+        }
+        self.slots[slot] = number;
+    }
+
+    /// Doubles the slots, and places all entries but the last anew.
+    #[cold]
+    fn grow(&mut self) {
+        let slots = 2 * self.slots.len();
+        self.slots.clear();
+        self.slots.resize(slots, 0);
+        for number in 1..self.entries.len() {
+            self.place(self.entries[number - 1].hash, number as u32);
+        }
     }
 
     fn clear(&mut self) {
         self.entries.clear();
-        self.by_hash.clear();
+        self.slots.truncate(Self::MIN_SLOTS);
+        self.slots.fill(0);
     }
-}
-
-/// Puts a product's best bits, the top ones, at both ends, where the table looks.
-#[inline(always)]
-fn widen(hash: u32) -> u64 {
-    u64::from(hash.swap_bytes()) | u64::from(hash << 14) << 32
 }
 
 /// The shapes of one page, and the streams that define them.
@@ -191,8 +227,8 @@ impl Shapes {
         priors: &Priors,
     ) -> Option<(u32, Gather)> {
         let hash = shape.hash(simd, &self.factors);
-        if let Some((number, entry)) = self.shapes.find(simd, shape, hash) {
-            return Some((number + 1, entry.gather));
+        if let Some(found) = self.shapes.find(simd, shape, hash) {
+            return Some(found);
         }
 
         let ty = Lane(shape.lanes[0]);
@@ -201,10 +237,10 @@ impl Shapes {
         let key = Key { lanes, ..*shape };
         let form_hash = key.hash(simd, &self.factors);
         let known = priors.table();
-        let (number, gather) = if let Some((number, entry)) = known.find(simd, &key, form_hash) {
-            (number + 1, entry.gather)
-        } else if let Some((number, entry)) = self.forms.find(simd, &key, form_hash) {
-            (known.entries.len() as u32 + number + 1, entry.gather)
+        let (number, gather) = if let Some(found) = known.find(simd, &key, form_hash) {
+            found
+        } else if let Some((number, gather)) = self.forms.find(simd, &key, form_hash) {
+            (known.entries.len() as u32 + number, gather)
         } else {
             let form = key.form();
             let gather = Gather::new(&form)?;

@@ -39,6 +39,11 @@ impl Weight {
     }
 
     #[inline]
+    pub fn values(self) -> usize {
+        self.fields()[3]
+    }
+
+    #[inline]
     pub fn parents(self) -> usize {
         (self.0 >> (4 * Self::BITS)) as usize
     }
@@ -56,7 +61,7 @@ pub(super) enum NameAt {
 
 /// All that the decoder needs for the instructions of one form.
 #[derive(Clone, Debug, Default)]
-#[repr(C, align(16))]
+#[repr(C, align(64))]
 pub(crate) struct Template {
     pub(super) weight: Weight,
     /// The first word: the length, without text and list, and the op.

@@ -15,6 +15,10 @@ use crate::{Error, Result};
 /// From this level on, the encoder also tries a block for each stream, and keeps the smaller frame.
 const THOROUGH: u8 = 10;
 
+/// Past this size a quick level is smaller and faster without the dictionary. Such a frame decodes
+/// the same with it, as the dictionary starts from the default repeat offsets.
+const SMALL: usize = 16 << 10;
+
 thread_local! {
     // Setting a context up takes longer than coding a small module.
     static COMPRESSORS: RefCell<Vec<((u8, u8), CCtx<'static>)>> = const { RefCell::new(Vec::new()) };
@@ -37,6 +41,12 @@ pub(super) fn compress(
     breaks: &[usize],
     out: &mut Vec<u8>,
 ) -> Result<()> {
+    let wants_dictionary = raw.len() <= SMALL || level >= THOROUGH;
+    let priors = if wants_dictionary {
+        priors
+    } else {
+        Priors::none()
+    };
     let result = COMPRESSORS.with_borrow_mut(|contexts| {
         let key = (priors.id, level);
         if !contexts.iter().any(|(kept, _)| *kept == key) {

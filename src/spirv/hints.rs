@@ -6,7 +6,7 @@ use crate::codec::hints::{Hints, OpHint};
 
 pub(crate) static HINTS: Hints = Hints {
     ops: &BY_OP,
-    priors: 0,
+    priors: 1,
     page_size: 16384,
 };
 

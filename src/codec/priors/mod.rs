@@ -19,7 +19,10 @@ pub(crate) struct Priors {
     table: OnceLock<Table>,
 }
 
-static BUILT_IN: [Priors; 1] = [Priors::new(0, &[], &[])];
+static BUILT_IN: [Priors; 2] = [
+    Priors::new(0, &[], &[]),
+    Priors::new(1, include_bytes!("1.forms"), include_bytes!("1.dict")),
+];
 
 #[cfg(feature = "train")]
 static TRAINED: [OnceLock<Priors>; 256] = [const { OnceLock::new() }; 256];
