@@ -12,10 +12,13 @@
 //!
 //! tools::verify(&artifact)?;
 //! assert_eq!(tools::Summary::of(&artifact)?.symbols, 2);
+//! assert_eq!(tools::extract(&artifact, ["main"])?.symbols()?.len(), 1);
 //! # Ok::<(), irpack::Error>(())
 //! ```
 
-use crate::ir::{Attachment, Dialect, InstId, Source};
+use crate::ir::{Attachment, Dialect, InstId, Module, Role, Source};
+#[cfg(feature = "spirv")]
+use crate::spirv::trim;
 use crate::{Artifact, Error, ErrorKind, Escaped, Result, Symbol, dialects};
 
 /// The counts of a module.
@@ -98,4 +101,51 @@ pub fn find_all(
     insts.sort_unstable();
     insts.dedup();
     Ok(insts)
+}
+
+/// How [`strip`] works.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StripOptions {
+    /// Numbers SPIR-V's ids anew, without gaps. Other dialects never have any.
+    pub renumber: bool,
+}
+
+/// The module without its debug information.
+///
+/// SPIR-V loses its debug and non-semantic data, and Slang its debug instructions, source text and
+/// paths; either fails where that cannot be done safely. A user's own dialect loses its source
+/// locations and debug attachments.
+pub fn strip(mut module: Module, options: &StripOptions) -> Result<Module> {
+    dialects::require_built(module.dialect())?;
+    match (module.dialect().name(), options.renumber) {
+        #[cfg(feature = "spirv")]
+        (Dialect::SPIRV, false) => trim::strip(&module, trim::Ids::Keep),
+        #[cfg(feature = "spirv")]
+        (Dialect::SPIRV, true) => trim::strip(&module, trim::Ids::Renumber),
+        #[cfg(feature = "slang")]
+        (Dialect::SLANG, _) => crate::slang::strip(&module),
+        _ => {
+            module.clear_locs();
+            let attachments = &mut module.attachments;
+            attachments.retain(|_, (role, _)| *role != Role::Debug);
+            Ok(module)
+        }
+    }
+}
+
+/// A module of every symbol with one of the `names`, and all that these need. Of an `.irm` file,
+/// little else is read.
+///
+/// A part of a SPIR-V module can be exported. A part of a Slang module cannot, as it has no AST.
+pub fn extract(
+    artifact: &Artifact<'_>,
+    names: impl IntoIterator<Item = impl AsRef<[u8]>>,
+) -> Result<Module> {
+    let (source, wanted) = (artifact.source(), find_all(artifact, names)?);
+    match source.dialect().name() {
+        #[cfg(feature = "spirv")]
+        Dialect::SPIRV => trim::extract(source, &wanted),
+        _ => crate::extract::closure(source, &wanted),
+    }
 }

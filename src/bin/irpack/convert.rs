@@ -13,8 +13,8 @@ use crate::options::CodecArgs;
 use crate::output::{Output, Replace};
 
 pub const IRM: &str = "irm";
-const SPIRV: &str = "spv";
-const SLANG: &str = "slang-module";
+pub const SPIRV: &str = "spv";
+pub const SLANG: &str = "slang-module";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:

@@ -13,6 +13,7 @@ mod json;
 mod ls;
 mod options;
 mod output;
+mod trim;
 mod verify;
 
 use std::process::ExitCode;
@@ -56,6 +57,10 @@ enum Command {
     Diff(diff::Args),
     /// Print hashes that are equal exactly for the same program
     Hash(hash::Args),
+    /// Remove debug information, source text and paths
+    Strip(trim::StripArgs),
+    /// Cut out functions or entry points, with all that they need
+    Extract(trim::ExtractArgs),
     /// Keep modules between builds
     Cache(cache::Args),
     /// Print a shell's completion script
@@ -73,6 +78,8 @@ impl Command {
             Self::Dump(args) => dump::run(args, limits),
             Self::Diff(args) => diff::run(args, limits),
             Self::Hash(args) => hash::run(args, limits),
+            Self::Strip(args) => trim::strip(args, limits),
+            Self::Extract(args) => trim::extract(args, limits),
             Self::Cache(args) => cache::run(args, limits),
             Self::Completions(args) => completions::run(args),
         }

@@ -46,9 +46,9 @@ impl From<LimitArgs> for Limits {
 
 #[derive(Debug, clap::Args)]
 pub struct CodecArgs {
-    /// How to compress
-    #[arg(long, ignore_case = true, value_parser = codecs(), default_value_t)]
-    codec: Codec,
+    /// How to compress [default: zstd]
+    #[arg(long, ignore_case = true, value_parser = codecs())]
+    codec: Option<Codec>,
     /// How hard to try, from 1 to 22
     #[arg(long, value_name = "N", value_parser = levels())]
     #[arg(default_value_t = Options::DEFAULT_LEVEL)]
@@ -57,7 +57,13 @@ pub struct CodecArgs {
 
 impl CodecArgs {
     pub fn options(&self) -> Options {
-        Options::default().codec(self.codec).level(self.level)
+        self.options_or(Codec::default())
+    }
+
+    /// The options, with `codec` unless the user names one.
+    pub fn options_or(&self, codec: Codec) -> Options {
+        let codec = self.codec.unwrap_or(codec);
+        Options::default().codec(codec).level(self.level)
     }
 }
 

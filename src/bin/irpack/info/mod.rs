@@ -1,10 +1,13 @@
 //! `irpack info`.
 
+mod interface;
+
 use std::io::Write;
 
 use irpack::ir::Role;
+use irpack::spirv::interface::{EntryPoint, entry_points};
 use irpack::tools::Summary;
-use irpack::{Artifact, Escaped, Format, Limits, Reader, Result};
+use irpack::{Artifact, Dialect, Escaped, Format, Limits, Reader, Result};
 use serde_json::{Value, json};
 
 use crate::input::Input;
@@ -25,11 +28,30 @@ pub struct Args {
 pub fn run(args: Args, limits: &Limits) -> Result<Status> {
     let artifact = args.file.module(limits)?;
     let summary = args.file.blame(|| Summary::of(&artifact))?;
-    console::print(|out| match args.json {
-        true => json::write(out, &module_json(&artifact, &summary)),
-        false => write_module(out, &artifact, &summary),
+    let entries = args.file.blame(|| interfaces(&artifact))?;
+    console::print(|out| {
+        if args.json {
+            let mut object = module_json(&artifact, &summary);
+            if let Some(entries) = &entries {
+                object["entry_points"] = entries.iter().map(interface::entry_point).collect();
+            }
+            return json::write(out, &object);
+        }
+        write_module(out, &artifact, &summary)?;
+        for entry in entries.iter().flatten() {
+            writeln!(out, "\n{entry}")?;
+        }
+        Ok(())
     })?;
     Ok(Status::Success)
+}
+
+/// The entry points, if the module is SPIR-V.
+fn interfaces(artifact: &Artifact<'_>) -> Result<Option<Vec<EntryPoint>>> {
+    let is_spirv = artifact.source().dialect().name() == Dialect::SPIRV;
+    is_spirv
+        .then(|| entry_points(&*artifact.module()?))
+        .transpose()
 }
 
 fn module_json(artifact: &Artifact<'_>, summary: &Summary<'_>) -> Value {
