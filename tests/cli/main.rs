@@ -9,6 +9,7 @@ mod docs;
 mod extremes;
 mod inspect;
 mod output;
+mod pack;
 mod sandbox;
 mod trim;
 mod usage;

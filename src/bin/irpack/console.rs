@@ -42,6 +42,11 @@ pub fn shown(path: &Path) -> Escaped<'_> {
     Escaped(path.as_os_str().as_encoded_bytes())
 }
 
+/// A number with its noun: `1 file`, `2 files`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// Says what became of `before` bytes.
 pub fn savings(before: u64, after: u64) -> String {
     match before.checked_sub(after) {

@@ -1,10 +1,12 @@
 //! The files that a command reads.
 
 use std::ffi::OsString;
-use std::io::{self, IsTerminal};
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use irpack::{Artifact, Error, ErrorKind, Limits, Result};
+use irpack::pack::Pack;
+use irpack::{Artifact, Error, ErrorKind, Format, Limits, Result};
 use rayon::prelude::*;
 
 use crate::console::refusal;
@@ -12,6 +14,14 @@ use crate::console::refusal;
 /// A file named on the command line, where `-` is standard input.
 #[derive(Clone, Debug)]
 pub struct Input(PathBuf);
+
+/// What an [`Input`] turned out to be.
+#[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "it is never kept in bulk")]
+pub enum Opened {
+    Module(Artifact<'static>),
+    Pack(Pack<'static>),
+}
 
 impl From<OsString> for Input {
     fn from(path: OsString) -> Self {
@@ -40,6 +50,38 @@ impl Input {
         match self.path() {
             Some(path) => Artifact::open_with(path, limits),
             None => Artifact::read(self.stdin()?, self.name(), limits),
+        }
+    }
+
+    /// Opens it as a pack.
+    pub fn pack(&self, limits: &Limits) -> Result<Pack<'static>> {
+        match self.path() {
+            Some(path) => Pack::open_with(path, limits),
+            None => Pack::from_stream(self.stdin()?, self.name(), limits),
+        }
+    }
+
+    /// Opens it as a pack or a module, whichever it is.
+    pub fn open(&self, limits: &Limits) -> Result<Opened> {
+        const MAGIC_BYTES: u64 = 12;
+
+        let name = self.name();
+        let named = |error| Error::from(error).in_file(name);
+        let mut stream: Box<dyn Read> = match self.path() {
+            Some(path) if path.is_dir() => return self.module(limits).map(Opened::Module),
+            Some(path) => Box::new(File::open(path).map_err(named)?),
+            None => Box::new(self.stdin()?),
+        };
+        let mut start = Vec::new();
+        let mut magic = stream.by_ref().take(MAGIC_BYTES);
+        magic.read_to_end(&mut start).map_err(named)?;
+        // A regular file is opened again, to be read by need.
+        let (is_file, stream) = (self.path().is_some_and(Path::is_file), start.chain(stream));
+        match Format::of(&start) {
+            Some(Format::Pack) if is_file => self.pack(limits).map(Opened::Pack),
+            Some(Format::Pack) => Pack::from_stream(stream, name, limits).map(Opened::Pack),
+            _ if is_file => self.module(limits).map(Opened::Module),
+            _ => Artifact::read(stream, name, limits).map(Opened::Module),
         }
     }
 

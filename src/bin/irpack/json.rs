@@ -18,11 +18,11 @@ pub fn write(out: &mut dyn Write, value: &Value) -> Result<()> {
 }
 
 /// Writes an array with a line for each item, and holds only one of them at a time.
-pub fn write_array(out: &mut dyn Write, items: impl Iterator<Item = Result<Value>>) -> Result<()> {
+pub fn write_array(out: &mut dyn Write, items: impl Iterator<Item = Value>) -> Result<()> {
     let mut separator = "\n  ";
     write!(out, "[")?;
     for item in items {
-        write_escaped(out, &format!("{separator}{}", item?))?;
+        write_escaped(out, &format!("{separator}{item}"))?;
         separator = ",\n  ";
     }
     Ok(writeln!(out, "\n]")?)

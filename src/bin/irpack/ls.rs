@@ -1,16 +1,17 @@
 //! `irpack ls`.
 
-use irpack::{Escaped, Limits, Result, SymbolKind, tools};
+use irpack::pack::Pack;
+use irpack::{Artifact, Escaped, Limits, Result, SymbolKind, tools};
 use serde_json::json;
 
 use crate::console::{self, Names};
-use crate::input::Input;
+use crate::input::{Input, Opened};
 use crate::{Status, json};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   irpack ls core.irm              Kind, instruction count and name of each symbol
-  irpack ls shaders.irpk --json")]
+  irpack ls shaders.irpk --json   Kind, size and name of each entry")]
 pub struct Args {
     /// A pack, or an .irm, SPIR-V or Slang file
     file: Input,
@@ -20,16 +21,41 @@ pub struct Args {
 }
 
 pub fn run(args: Args, limits: &Limits) -> Result<Status> {
-    let artifact = args.file.module(limits)?;
-    let symbols = args.file.blame(|| tools::list(&artifact))?;
+    args.file.blame(|| match args.file.open(limits)? {
+        Opened::Module(artifact) => list_symbols(&artifact, args.json),
+        Opened::Pack(pack) => list_entries(&pack, args.json),
+    })?;
+    Ok(Status::Success)
+}
+
+fn list_entries(pack: &Pack<'_>, as_json: bool) -> Result<()> {
+    let entries = pack.entries()?;
+    console::print(|out| {
+        if as_json {
+            let objects = entries.iter().map(|entry| {
+                let (name, kind) = (json::text(entry.name()), entry.kind().to_string());
+                json!({"name": name, "kind": kind, "bytes": entry.size()})
+            });
+            return json::write_array(out, objects);
+        }
+        for entry in &entries {
+            let name = Escaped(entry.name());
+            writeln!(out, "{:<6} {:>10}  {name}", entry.kind(), entry.size())?;
+        }
+        Ok(())
+    })
+}
+
+fn list_symbols(artifact: &Artifact<'_>, as_json: bool) -> Result<()> {
+    let symbols = tools::list(artifact)?;
     let mut names = Names::default();
     let rows = symbols
         .iter()
         .map(|&(symbol, insts)| (names.once(symbol.name), kind_name(symbol.kind), insts));
     console::print(|out| {
-        if args.json {
+        if as_json {
             let objects = rows.map(|(name, kind, insts)| {
-                Ok(json!({"name": json::text(&name), "kind": kind, "instructions": insts}))
+                json!({"name": json::text(&name), "kind": kind, "instructions": insts})
             });
             return json::write_array(out, objects);
         }
@@ -37,8 +63,7 @@ pub fn run(args: Args, limits: &Limits) -> Result<Status> {
             writeln!(out, "{kind:<11} {insts:>7}  {}", Escaped(&name))?;
         }
         Ok(())
-    })?;
-    Ok(Status::Success)
+    })
 }
 
 fn kind_name(kind: SymbolKind) -> &'static str {

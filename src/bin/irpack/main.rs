@@ -13,6 +13,8 @@ mod json;
 mod ls;
 mod options;
 mod output;
+mod pack;
+mod progress;
 mod trim;
 mod verify;
 
@@ -61,6 +63,10 @@ enum Command {
     Strip(trim::StripArgs),
     /// Cut out functions or entry points, with all that they need
     Extract(trim::ExtractArgs),
+    /// Store all files of a folder in one .irpk
+    Pack(pack::PackArgs),
+    /// Give back the files of a pack
+    Unpack(pack::UnpackArgs),
     /// Keep modules between builds
     Cache(cache::Args),
     /// Print a shell's completion script
@@ -80,6 +86,8 @@ impl Command {
             Self::Hash(args) => hash::run(args, limits),
             Self::Strip(args) => trim::strip(args, limits),
             Self::Extract(args) => trim::extract(args, limits),
+            Self::Pack(args) => pack::pack(args),
+            Self::Unpack(args) => pack::unpack(args, limits),
             Self::Cache(args) => cache::run(args, limits),
             Self::Completions(args) => completions::run(args),
         }

@@ -80,6 +80,18 @@ impl Output {
         self.write(|out| Ok(out.write_all(bytes)?))
     }
 
+    /// Leaves the writing to `save`, which makes a file appear whole at the path that it is given.
+    pub fn delegate<T>(&self, save: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+        if let Target::File(destination) = &self.target {
+            return save(&destination.path);
+        }
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().join("output");
+        let saved = save(&path)?;
+        self.write(|out| Ok(io::copy(&mut File::open(&path)?, out).map(drop)?))?;
+        Ok(saved)
+    }
+
     /// Lets `write` make the whole output. If it fails, a file stays as it was.
     pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         let named = |error: io::Error| match error.kind() {

@@ -1,10 +1,10 @@
 //! `irpack verify`.
 
-use irpack::{Limits, Result};
+use irpack::{Error, Limits, Result, tools};
 
-use crate::Status;
 use crate::console::{self, shown};
-use crate::input::{self, Input};
+use crate::input::{self, Input, Opened};
+use crate::{Status, progress};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  irpack verify shaders.irpk *.irm")]
@@ -19,14 +19,14 @@ pub struct Args {
 
 pub fn run(args: Args, limits: &Limits) -> Result<Status> {
     input::check_stdin_once(&args.files)?;
-    let results = input::each(&args.files, |file| verify(file, limits));
+    let show_progress = args.files.len() == 1 && !args.quiet;
+    let results = input::each(&args.files, |file| faults(file, limits, show_progress));
     let mut status = Status::Success;
     let mut sound = Vec::new();
-    for (file, result) in args.files.iter().zip(results) {
-        match result {
-            Ok(()) if args.quiet => {}
-            Ok(()) => sound.push(shown(file.argument())),
-            Err(error) => status.report(&error),
+    for (file, faults) in args.files.iter().zip(results) {
+        faults.iter().for_each(|error| status.report(error));
+        if faults.is_empty() && !args.quiet {
+            sound.push(shown(file.argument()));
         }
     }
     console::print(|out| {
@@ -37,6 +37,14 @@ pub fn run(args: Args, limits: &Limits) -> Result<Status> {
     Ok(status)
 }
 
-fn verify(file: &Input, limits: &Limits) -> Result<()> {
-    file.blame(|| irpack::tools::verify(&file.module(limits)?))
+/// All that is wrong with a file. A damaged pack has an error for each entry that it has lost.
+fn faults(file: &Input, limits: &Limits, show_progress: bool) -> Vec<Error> {
+    let faults = file.blame(|| match file.open(limits)? {
+        Opened::Module(artifact) => tools::verify(&artifact).map(|()| Vec::new()),
+        Opened::Pack(pack) => {
+            let outcome = progress::show(show_progress, |progress| pack.verify(progress))?;
+            Ok(outcome.lost.into_iter().map(|lost| lost.error).collect())
+        }
+    });
+    faults.unwrap_or_else(|error| vec![error])
 }

@@ -1,6 +1,7 @@
 //! `irpack info`.
 
 mod interface;
+mod pack;
 
 use std::io::Write;
 
@@ -10,7 +11,7 @@ use irpack::tools::Summary;
 use irpack::{Artifact, Dialect, Escaped, Format, Limits, Reader, Result};
 use serde_json::{Value, json};
 
-use crate::input::Input;
+use crate::input::{Input, Opened};
 use crate::{Status, console, json};
 
 #[derive(Debug, clap::Args)]
@@ -26,7 +27,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args, limits: &Limits) -> Result<Status> {
-    let artifact = args.file.module(limits)?;
+    let artifact = match args.file.open(limits)? {
+        Opened::Module(artifact) => artifact,
+        Opened::Pack(pack) => return pack::print(&pack, args.json).map(|()| Status::Success),
+    };
     let summary = args.file.blame(|| Summary::of(&artifact))?;
     let entries = args.file.blame(|| interfaces(&artifact))?;
     console::print(|out| {

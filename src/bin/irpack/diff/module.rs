@@ -1,0 +1,73 @@
+//! What `irpack diff` says of two modules.
+
+use irpack::compare::{self, Change, Diff, Hunk};
+use irpack::{Artifact, Module, Result, tools};
+use serde_json::{Value, json};
+
+use super::Args;
+use crate::console::{self, Names};
+use crate::input::Input;
+use crate::json;
+
+/// Prints the differences, and tells whether there are none.
+pub fn print(old: Artifact<'_>, new: Artifact<'_>, args: &Args) -> Result<bool> {
+    let (old, new) = (load(&args.a, old)?, load(&args.b, new)?);
+    let options = args.compare.options();
+    if args.quiet {
+        return compare::equal(&old, &new, &options);
+    }
+    let diff = compare::diff(&old, &new, &options)?;
+    match args.json {
+        true => console::print(|out| json::write(out, &to_json(&diff)))?,
+        false => args.print_text(&diff.to_string())?,
+    }
+    Ok(diff.is_empty())
+}
+
+fn load(file: &Input, artifact: Artifact<'_>) -> Result<Module> {
+    file.blame(|| tools::require_instructions(artifact.source()))?;
+    artifact.into_module()
+}
+
+pub fn to_json(diff: &Diff<'_>) -> Value {
+    let mut names = Names::default();
+    let mut name = |name| Value::from(json::text(&names.once(name)));
+    let [removed, added, moved, changed] = [&diff.removed, &diff.added, &diff.moved, &diff.changed]
+        .map(|changes: &Vec<Change<'_>>| {
+            let objects = changes.iter().map(|change| {
+                json!({
+                    "name": name(change.name),
+                    "aliases": change.aliases.iter().copied().map(&mut name).collect::<Value>(),
+                    "hunks": hunks_json(&change.hunks),
+                })
+            });
+            objects.collect::<Value>()
+        });
+    let first = diff.first.as_ref().map(|first| {
+        json!({
+            "text": first.to_string(),
+            "symbol": first.symbol.as_deref().map(json::text),
+            "path": first.path,
+            "op": first.op,
+        })
+    });
+    json!({
+        "equal": diff.is_empty(),
+        "first": first,
+        "removed": removed,
+        "added": added,
+        "moved": moved,
+        "changed": changed,
+        "unnamed": hunks_json(&diff.unnamed),
+        "attachments": diff.attachments,
+    })
+}
+
+fn hunks_json(hunks: &[Hunk]) -> Value {
+    let objects = hunks.iter().map(|hunk| {
+        let lines = hunk.lines.iter();
+        let lines: Value = lines.map(|it| format!("{}{}", it.sign, it.text)).collect();
+        json!({"old_start": hunk.old_start, "new_start": hunk.new_start, "lines": lines})
+    });
+    objects.collect()
+}
