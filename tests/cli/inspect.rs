@@ -28,7 +28,12 @@ pub fn functions(functions: &[(&str, i64)]) -> Module {
 }
 
 fn column(array: &Value, key: &str) -> Value {
-    array.as_array().unwrap().iter().map(|it| it[key].clone()).collect()
+    array
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it[key].clone())
+        .collect()
 }
 
 #[test]
@@ -40,9 +45,16 @@ fn info_counts_as_the_dialect_does() {
     let count = std::iter::successors(Some(20), next).count();
     sandbox.ok("irpack encode a.spv");
     sandbox.write_module("c.irm", &functions(&[("f", 1)]));
-    for (file, dialect, count) in [("a.spv", "spirv", count), ("a.irm", "spirv", count), ("c.irm", "calc", 3)] {
+    for (file, dialect, count) in [
+        ("a.spv", "spirv", count),
+        ("a.irm", "spirv", count),
+        ("c.irm", "calc", 3),
+    ] {
         let info = sandbox.json(&format!("irpack info {file} --json"));
-        assert_eq!((&info["dialect"], &info["instructions"]), (&json!(dialect), &json!(count)));
+        assert_eq!(
+            (&info["dialect"], &info["instructions"]),
+            (&json!(dialect), &json!(count))
+        );
         assert_eq!(info["file_bytes"], sandbox.read(file).len());
     }
 }
@@ -54,7 +66,10 @@ fn info_shows_the_chunks_that_another_riff_reader_sees() {
     let mut file = std::io::Cursor::new(sandbox.read("s.irm"));
     let root = riff::Chunk::read(&mut file, 0).unwrap();
     let chunks: Vec<_> = root.iter(&mut file).map(Result::unwrap).collect();
-    let tags: Value = chunks.iter().map(|it| it.id().as_str().to_owned()).collect();
+    let tags: Value = chunks
+        .iter()
+        .map(|it| it.id().as_str().to_owned())
+        .collect();
     let sizes: Value = chunks.iter().map(riff::Chunk::len).collect();
     assert_eq!(column(&info["chunks"], "tag"), tags);
     assert_eq!(column(&info["chunks"], "stored_bytes"), sizes);
@@ -67,11 +82,21 @@ fn info_shows_interfaces() {
     let sandbox = Sandbox::new();
     let entry = &sandbox.json("irpack info a.spv --json")["entry_points"][0];
     assert_eq!(entry["stage"], "GLCompute");
-    assert_eq!(entry["workgroup_size"][0], json!({"size": 64, "spec_id": 0}));
+    assert_eq!(
+        entry["workgroup_size"][0],
+        json!({"size": 64, "spec_id": 0})
+    );
     assert_eq!(column(&entry["bindings"], "set"), json!([0, 0, 1, 1]));
     assert_eq!(entry["bindings"][3]["kind"], "storage image");
-    assert_eq!(column(&entry["push_constants"][0]["members"], "offset"), json!([0, 4]));
-    assert!(sandbox.ok("irpack info a.spv").contains("set 1 binding 1: storage image"));
+    assert_eq!(
+        column(&entry["push_constants"][0]["members"], "offset"),
+        json!([0, 4])
+    );
+    assert!(
+        sandbox
+            .ok("irpack info a.spv")
+            .contains("set 1 binding 1: storage image")
+    );
 }
 
 #[test]
@@ -79,7 +104,10 @@ fn ls_gives_name_kind_and_count() {
     let sandbox = Sandbox::empty();
     sandbox.write_module("c.irm", &functions(&[("f", 1), ("f", 2)]));
     let symbol = json!({"name": "f", "kind": "export", "instructions": 2});
-    assert_eq!(sandbox.json("irpack ls c.irm --json"), json!([symbol, symbol]));
+    assert_eq!(
+        sandbox.json("irpack ls c.irm --json"),
+        json!([symbol, symbol])
+    );
     sandbox.write_module("empty.irm", &functions(&[]));
     assert_eq!(sandbox.json("irpack ls empty.irm --json"), json!([]));
 }
@@ -97,11 +125,22 @@ fn dump_shows_every_match_of_a_symbol_or_says_no() {
 #[test]
 fn dump_takes_the_options_of_each_dialect() {
     let sandbox = Sandbox::new();
-    assert!(sandbox.ok("irpack dump a.spv").contains("%main = OpFunction %void"));
+    assert!(
+        sandbox
+            .ok("irpack dump a.spv")
+            .contains("%main = OpFunction %void")
+    );
     assert!(!sandbox.ok("irpack dump a.spv --raw-id").contains("%main"));
-    assert!(sandbox.ok("irpack dump old.slang-module --slang-release 2025.11.1").contains("7919"));
+    assert!(
+        sandbox
+            .ok("irpack dump old.slang-module --slang-release 2025.11.1")
+            .contains("7919")
+    );
     let wrong = "irpack dump old.slang-module --slang-release 2024.11";
-    sandbox.fails(wrong, "old.slang-module: the module is not from Slang 2024.11");
+    sandbox.fails(
+        wrong,
+        "old.slang-module: the module is not from Slang 2024.11",
+    );
 }
 
 #[test]
@@ -111,30 +150,65 @@ fn an_opaque_slang_module_is_kept_and_said_to_be_so() {
     let magic = memchr::memmem::rfind(&bytes, b"\xabfossil").unwrap();
     bytes[magic + 1] = b'F';
     sandbox.write("new.slang-module", bytes);
-    sandbox.ok("irpack encode new.slang-module; irpack decode new.irm -o - | cmp - new.slang-module");
-    assert!(sandbox.ok("irpack verify new.irm; irpack info new.irm").contains("opaque:"));
+    sandbox
+        .ok("irpack encode new.slang-module; irpack decode new.irm -o - | cmp - new.slang-module");
+    assert!(
+        sandbox
+            .ok("irpack verify new.irm; irpack info new.irm")
+            .contains("opaque:")
+    );
     assert_eq!(sandbox.json("irpack info new.irm --json")["opaque"], true);
-    for command in ["ls", "dump", "dump -s f", "strip -o x", "diff s.slang-module"] {
-        sandbox.fails(&format!("irpack {command} new.irm"), "new.irm: the module is from Slang version");
+    for command in [
+        "ls",
+        "dump",
+        "dump -s f",
+        "strip -o x",
+        "diff s.slang-module",
+    ] {
+        sandbox.fails(
+            &format!("irpack {command} new.irm"),
+            "new.irm: the module is from Slang version",
+        );
     }
 }
 
 #[test]
 fn diff_tells_what_changed() {
     let sandbox = Sandbox::new();
-    sandbox.write_module("old.irm", &functions(&[("same", 1), ("edited", 2), ("gone", 3)]));
-    sandbox.write_module("new.irm", &functions(&[("same", 1), ("edited", 5), ("come", 4)]));
+    sandbox.write_module(
+        "old.irm",
+        &functions(&[("same", 1), ("edited", 2), ("gone", 3)]),
+    );
+    sandbox.write_module(
+        "new.irm",
+        &functions(&[("same", 1), ("edited", 5), ("come", 4)]),
+    );
     let text = sandbox.ends(1, "irpack diff old.irm new.irm");
-    assert!(text.contains("changed: edited\n") && text.contains("return 5\n"), "{text}");
+    assert!(
+        text.contains("changed: edited\n") && text.contains("return 5\n"),
+        "{text}"
+    );
     assert_eq!(sandbox.ends(1, "irpack diff old.irm new.irm --quiet"), "");
-    let diff: Value = sandbox.ends(1, "irpack diff old.irm new.irm --json").parse().unwrap();
+    let diff: Value = sandbox
+        .ends(1, "irpack diff old.irm new.irm --json")
+        .parse()
+        .unwrap();
     let names = ["removed", "added", "changed"].map(|key| column(&diff[key], "name"));
     assert_eq!(names, [json!(["gone"]), json!(["come"]), json!(["edited"])]);
     assert_eq!(diff["equal"], false);
 
-    assert_eq!(sandbox.ok("irpack encode a.spv -o - | irpack diff a.spv -"), "");
-    assert_eq!(sandbox.json("irpack diff a.spv a.spv --json")["equal"], true);
-    sandbox.ends(1, "irpack strip a.spv -o bare.spv; irpack diff a.spv bare.spv");
+    assert_eq!(
+        sandbox.ok("irpack encode a.spv -o - | irpack diff a.spv -"),
+        ""
+    );
+    assert_eq!(
+        sandbox.json("irpack diff a.spv a.spv --json")["equal"],
+        true
+    );
+    sandbox.ends(
+        1,
+        "irpack strip a.spv -o bare.spv; irpack diff a.spv bare.spv",
+    );
     sandbox.ok("irpack diff a.spv bare.spv --ignore-debug");
     sandbox.ends(1, "irpack diff a.spv s.slang-module");
 }
@@ -143,7 +217,12 @@ fn diff_tells_what_changed() {
 fn hash_prints_lines_like_b3sum() {
     let sandbox = Sandbox::new();
     let hashes = |script: &str| -> Vec<(String, String)> {
-        let split = |line: &str| (line[..64].into(), line[64..].strip_prefix("  ").unwrap().into());
+        let split = |line: &str| {
+            (
+                line[..64].into(),
+                line[64..].strip_prefix("  ").unwrap().into(),
+            )
+        };
         sandbox.ok(script).lines().map(split).collect()
     };
     sandbox.ok("irpack encode a.spv; irpack strip a.spv -o bare");
@@ -163,10 +242,17 @@ fn hash_prints_lines_like_b3sum() {
 fn control_characters_reach_neither_text_nor_json() {
     const NAME: &str = "a\u{1b}[2J\u{7f}\u{9b}\u{202e}\r\u{e9}";
     let sandbox = Sandbox::empty();
-    let description = Description::new(NAME, 1).op(FUNC, NAME).symbol(FUNC, SymbolKind::Name, 0);
+    let description = Description::new(NAME, 1)
+        .op(FUNC, NAME)
+        .symbol(FUNC, SymbolKind::Name, 0);
     for (file, value) in [("x", 1), ("y", 2)] {
         let mut builder = description.builder().unwrap();
-        builder.add(Builder::ROOT, FUNC, None, &[Operand::Str(NAME.as_bytes()), Operand::I64(value)]);
+        builder.add(
+            Builder::ROOT,
+            FUNC,
+            None,
+            &[Operand::Str(NAME.as_bytes()), Operand::I64(value)],
+        );
         builder.add(Builder::ROOT, FUNC, None, &[Operand::Str(b"\xff\x9b")]);
         builder.attach(NAME, Role::Content, file);
         sandbox.write_module(file, &builder.finish().unwrap());
@@ -176,7 +262,10 @@ fn control_characters_reach_neither_text_nor_json() {
     for command in commands.iter().flatten().chain(&others) {
         let outcome = sandbox.run(&format!("irpack {command} 2>&1"));
         let is_safe = |c| matches!(c, ' '..='~' | '\n' | '\u{e9}');
-        assert!(outcome.stdout.contains("[2J") && outcome.stdout.chars().all(is_safe), "{outcome:?}");
+        assert!(
+            outcome.stdout.contains("[2J") && outcome.stdout.chars().all(is_safe),
+            "{outcome:?}"
+        );
     }
     assert_eq!(sandbox.json("irpack ls x --json")[0]["name"], NAME);
 }
@@ -191,11 +280,20 @@ fn a_terminal_gets_colour_and_escaped_strings() {
     sandbox.write("bell.spv", spirv);
     for command in ["dump bell.spv", "diff a.spv bell.spv", "--help"] {
         let coloured = sandbox.on_terminal(&format!("irpack {command}")).stdout;
-        let plain = sandbox.on_terminal(&format!("NO_COLOR=1 irpack {command}")).stdout;
-        assert!(coloured.contains('\x1b') && !coloured.contains('\x07'), "{command}");
+        let plain = sandbox
+            .on_terminal(&format!("NO_COLOR=1 irpack {command}"))
+            .stdout;
+        assert!(
+            coloured.contains('\x1b') && !coloured.contains('\x07'),
+            "{command}"
+        );
         assert!(!plain.contains(['\x1b', '\x07']), "{command}");
     }
     let piped = sandbox.ok("irpack dump bell.spv");
     assert!(piped.contains("\"\x07ain\"") && !piped.contains('\x1b'));
-    assert!(sandbox.ok("irpack dump a.spv --color always").contains('\x1b'));
+    assert!(
+        sandbox
+            .ok("irpack dump a.spv --color always")
+            .contains('\x1b')
+    );
 }

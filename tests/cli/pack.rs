@@ -23,7 +23,10 @@ fn a_folder_comes_back_whole_or_by_name() {
         irpack pack in -o - --codec lz4 --level 19 | irpack unpack - -o piped; diff -r in piped");
     let missing = sandbox.run("irpack unpack p.irpk -o none a.spv nothing");
     assert!(missing.status == 1 && missing.stderr.contains("nothing"));
-    sandbox.fails("irpack unpack a.spv -o none", "found a SPIR-V binary; expected");
+    sandbox.fails(
+        "irpack unpack a.spv -o none",
+        "found a SPIR-V binary; expected",
+    );
     sandbox.fails("irpack decode p.irpk", "found an irpack pack; expected");
 }
 
@@ -32,8 +35,14 @@ fn pack_tells_what_it_saved_and_what_did_not_parse() {
     let sandbox = packed();
     let told = sandbox.ok("head -c 102 a.spv > in/cut.spv; irpack pack in -o p.irpk 2>&1");
     let size = sandbox.read("p.irpk").len();
-    assert!(told.starts_with("warning: cut.spv: stored as it is: "), "{told}");
-    assert!(told.contains("\npacked 5 files (3 modules, 1 duplicate): "), "{told}");
+    assert!(
+        told.starts_with("warning: cut.spv: stored as it is: "),
+        "{told}"
+    );
+    assert!(
+        told.contains("\npacked 5 files (3 modules, 1 duplicate): "),
+        "{told}"
+    );
     assert!(told.contains(&format!(" -> {size} bytes, ")), "{told}");
 }
 
@@ -57,8 +66,14 @@ fn ls_info_and_verify_take_packs() {
     let sandbox = packed();
     let entries = sandbox.json("irpack ls p.irpk --json");
     let size = sandbox.read("a.spv").len();
-    assert_eq!(entries[2], json!({"name": "sub/r.json", "kind": "file", "bytes": 3}));
-    assert_eq!(entries[3], json!({"name": "sub/水 copy.spv", "kind": "spirv", "bytes": size}));
+    assert_eq!(
+        entries[2],
+        json!({"name": "sub/r.json", "kind": "file", "bytes": 3})
+    );
+    assert_eq!(
+        entries[3],
+        json!({"name": "sub/水 copy.spv", "kind": "spirv", "bytes": size})
+    );
     assert_eq!(sandbox.ok("irpack ls <(cat p.irpk)").lines().count(), 4);
     let info = sandbox.json("irpack info - --json < p.irpk");
     assert_eq!(info["entries"], 4);
@@ -77,7 +92,10 @@ fn a_damaged_block_loses_only_its_entries_and_they_are_listed() {
     for command in ["verify p.irpk", "unpack p.irpk -o out"] {
         let outcome = sandbox.run(&format!("irpack {command}"));
         let blamed = |name| outcome.stderr.contains(name);
-        assert!(outcome.status == 2 && blamed("noise") && !blamed("a.spv"), "{outcome:?}");
+        assert!(
+            outcome.status == 2 && blamed("noise") && !blamed("a.spv"),
+            "{outcome:?}"
+        );
     }
     sandbox.ok("rm in/noise; diff -r in out");
 }
@@ -88,7 +106,10 @@ fn diff_compares_modules_as_programs_and_other_entries_as_bytes() {
     sandbox.ok("irpack pack in -o q.irpk --codec lz4; irpack diff p.irpk q.irpk");
     sandbox.ok("irpack strip a.spv -o in/a.spv; irpack pack in -o q.irpk");
     let text = sandbox.ends(1, "irpack diff p.irpk q.irpk");
-    assert!(text.starts_with("entry changed: a.spv\n") && text.contains("OpName"), "{text}");
+    assert!(
+        text.starts_with("entry changed: a.spv\n") && text.contains("OpName"),
+        "{text}"
+    );
     assert_eq!(sandbox.ends(1, "irpack diff p.irpk q.irpk --quiet"), "");
     assert_eq!(sandbox.ok("irpack diff p.irpk q.irpk --ignore-debug"), "");
 

@@ -22,7 +22,9 @@ fn the_format_is_the_inputs_unless_the_name_says_otherwise() {
             ("a.irm", "out", Format::Irm),
         ] {
             let command = command.replace("IN", input);
-            sandbox.ok(&format!("irpack {command} -o {output}; irpack verify {output}"));
+            sandbox.ok(&format!(
+                "irpack {command} -o {output}; irpack verify {output}"
+            ));
             assert_eq!(Format::of(&sandbox.read(output)), Some(format));
         }
         assert_eq!(sandbox.json("irpack info out --json")["codec"], "lz4");
@@ -32,7 +34,10 @@ fn the_format_is_the_inputs_unless_the_name_says_otherwise() {
 #[test]
 fn strip_removes_the_source_of_spirv_and_slang() {
     let sandbox = Sandbox::new();
-    for (file, private) in [("debug.spv", "Moves particles"), ("s.slang-module", "scale.slang")] {
+    for (file, private) in [
+        ("debug.spv", "Moves particles"),
+        ("s.slang-module", "scale.slang"),
+    ] {
         sandbox.ok(&format!("irpack strip {file} -o out"));
         assert!(has(&sandbox.read(file), private) && !has(&sandbox.read("out"), private));
     }
@@ -68,19 +73,32 @@ fn strip_removes_the_locations_of_any_dialect() {
 fn extract_keeps_only_what_is_needed() {
     let sandbox = Sandbox::new();
     let names = sandbox.ok("irpack extract a.spv 'pull(vf3;vf4;' -o part; irpack ls part");
-    assert!(names.contains("pull") && !names.contains("splat"), "{names}");
+    assert!(
+        names.contains("pull") && !names.contains("splat"),
+        "{names}"
+    );
 
     let missing = sandbox.run("irpack extract a.spv main nothing -o none");
-    assert!(missing.status == 1 && missing.stderr.contains("a.spv: no symbol is named 'nothing'"));
+    assert!(
+        missing.status == 1
+            && missing
+                .stderr
+                .contains("a.spv: no symbol is named 'nothing'")
+    );
     assert!(!sandbox.path("none").exists());
 }
 
 #[test]
 fn a_part_of_a_slang_module_is_only_an_irm_without_the_ast() {
     let sandbox = Sandbox::new();
-    sandbox.fails("irpack extract s.slang-module scaled -o part", "only be written as .irm");
-    let text = sandbox.ok("
-        irpack extract s.slang-module scaled -o part.irm; irpack ls part.irm; irpack info part.irm");
+    sandbox.fails(
+        "irpack extract s.slang-module scaled -o part",
+        "only be written as .irm",
+    );
+    let text = sandbox.ok(
+        "
+        irpack extract s.slang-module scaled -o part.irm; irpack ls part.irm; irpack info part.irm",
+    );
     assert!(text.contains("scaled") && !text.contains("halved") && !text.contains("slang.ast"));
     sandbox.fails("irpack decode part.irm", "part.irm: ");
 }

@@ -40,7 +40,12 @@ pub fn run(args: Args, limits: &Limits) -> Result<Status> {
     let same = match (args.a.open(limits)?, args.b.open(limits)?) {
         (Opened::Module(old), Opened::Module(new)) => module::print(old, new, &args)?,
         (Opened::Pack(old), Opened::Pack(new)) => pack::print(&old, &new, &args)?,
-        _ => return Err(refusal(args.b.name(), "a pack cannot be compared with a module")),
+        _ => {
+            return Err(refusal(
+                args.b.name(),
+                "a pack cannot be compared with a module",
+            ));
+        }
     };
     Ok(if same { Status::Success } else { Status::No })
 }

@@ -48,7 +48,9 @@ pub fn print(old: &Pack<'_>, new: &Pack<'_>, args: &Args) -> Result<bool> {
         let line = |verb, entry: &Entry| format!("entry {verb}: {}\n", Escaped(entry.name()));
         let removed = diff.removed.iter().map(|entry| line("removed", entry));
         let added = diff.added.iter().map(|entry| line("added", entry));
-        let changed = changed.iter().map(|it| line("changed", &it.entry) + &it.text);
+        let changed = changed
+            .iter()
+            .map(|it| line("changed", &it.entry) + &it.text);
         args.print_text(&removed.chain(added).chain(changed).collect::<String>())?;
     }
     Ok(same)

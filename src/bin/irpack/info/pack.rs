@@ -70,7 +70,11 @@ pub fn print(pack: &Pack<'_>, as_json: bool) -> Result<()> {
         writeln!(out, "\nchunk     count       stored      decoded")?;
         for (tag, sum) in tags {
             let (tag, count) = (tag.escape_ascii().to_string(), sum.count);
-            writeln!(out, "{tag:<6} {count:>8} {:>12} {:>12}", sum.stored, sum.decoded)?;
+            writeln!(
+                out,
+                "{tag:<6} {count:>8} {:>12} {:>12}",
+                sum.stored, sum.decoded
+            )?;
         }
         Ok(())
     })
