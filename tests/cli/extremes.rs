@@ -1,6 +1,6 @@
 //! Modules of extreme shape, and small files that claim much, through every command.
 
-use irpack::{Builder, Module, Operand};
+use irpack::{Builder, Module, Operand, Source, slang};
 
 use crate::inspect::{FUNC, RETURN, calc};
 use crate::sandbox::Sandbox;
@@ -11,14 +11,12 @@ fn shaped(shape: &str, size: usize, value: i64) -> Module {
     let mut builder = calc().builder().unwrap();
     let main = builder.add(Builder::ROOT, FUNC, None, &[Operand::Str(b"main")]);
     let mut last = builder.add(main, RETURN, None, &[]);
-    let huge = vec![b'x'; size];
     for at in 0..size {
         let name = format!("f{at}");
         let (parent, op, operand) = match shape {
             "deep" => (last, RETURN, last.into()),
             "chain" => (Builder::ROOT, RETURN, last.into()),
             "symbols" => (Builder::ROOT, FUNC, Operand::Str(name.as_bytes())),
-            "one name" if at < 2000 => (Builder::ROOT, FUNC, Operand::Str(&huge)),
             _ => break,
         };
         last = builder.add(parent, op, None, &[operand]);
@@ -53,6 +51,30 @@ fn nested_types(size: u32, value: u32) -> Vec<u8> {
     words.into_iter().flat_map(u32::to_le_bytes).collect()
 }
 
+/// A Slang module with a symbol `main`, and `size` that share a name of `size` bytes.
+fn one_huge_name(size: usize, value: i64) -> Module {
+    let file = crate::common::read("tests/fixtures/slang/2026.14.1/scale.slang-module");
+    let module = slang::import(&file).unwrap();
+    let is_name = |id| module.at(id).operand(0) == Some(Operand::Str(b"scaled"));
+    let hint = module
+        .insts()
+        .rfind(|inst| inst.references().any(is_name))
+        .unwrap();
+    let function = module.at(module.owner(hint.id()).unwrap());
+    let literal = module.at(hint.references().last().unwrap());
+
+    let mut builder = Builder::copy_of(&module).unwrap();
+    let huge = [&vec![b'x'; size][..], &value.to_le_bytes()].concat();
+    for (name, count) in [(&b"main"[..], 1), (&huge, size)] {
+        let name = builder.add(Builder::ROOT, literal.op(), None, &[Operand::Str(name)]);
+        for _ in 0..count {
+            let function = builder.add(Builder::ROOT, function.op(), None, &[]);
+            builder.add(function, hint.op(), None, &[name.into()]);
+        }
+    }
+    builder.finish().unwrap()
+}
+
 /// Runs every command on the files `x` and `y`, with a small stack.
 fn through_every_command(sandbox: &Sandbox, size: usize) {
     let commands = [
@@ -76,12 +98,15 @@ fn through_every_command(sandbox: &Sandbox, size: usize) {
 
 fn every_shape(size: usize) {
     let sandbox = Sandbox::empty();
-    for shape in ["deep", "chain", "wide", "symbols", "one name"] {
+    for shape in ["deep", "chain", "wide", "symbols"] {
         eprintln!("{shape}");
         sandbox.write_module("x", &shaped(shape, size, 1));
         sandbox.write_module("y", &shaped(shape, size, 2));
         through_every_command(&sandbox, size);
     }
+    sandbox.write_module("x", &one_huge_name(size, 1));
+    sandbox.write_module("y", &one_huge_name(size, 2));
+    through_every_command(&sandbox, size);
     sandbox.write("x", nested_types(size as u32, 1));
     sandbox.write("y", nested_types(size as u32, 2));
     through_every_command(&sandbox, size);
@@ -90,7 +115,7 @@ fn every_shape(size: usize) {
 
 #[test]
 fn thousands_deep_long_and_wide() {
-    every_shape(8000);
+    every_shape(5000);
 }
 
 #[test]

@@ -147,8 +147,8 @@ fn dump_takes_the_options_of_each_dialect() {
 fn an_opaque_slang_module_is_kept_and_said_to_be_so() {
     let sandbox = Sandbox::new();
     let mut bytes = sandbox.read("s.slang-module");
-    let magic = memchr::memmem::rfind(&bytes, b"\xabfossil").unwrap();
-    bytes[magic + 1] = b'F';
+    let magic = memchr::memmem::find(&bytes, b"\xabfossil").unwrap();
+    bytes[magic + 40] = 2; // The version of the layout.
     sandbox.write("new.slang-module", bytes);
     sandbox
         .ok("irpack encode new.slang-module; irpack decode new.irm -o - | cmp - new.slang-module");
@@ -234,6 +234,7 @@ fn hash_prints_lines_like_b3sum() {
     sandbox.write_module("x", &functions(&[("f", 1), ("g", 2)]));
     sandbox.write_module("y", &functions(&[("f", 1), ("g", 3)]));
     assert_eq!(hashes("irpack hash x --symbols")[1].1, "g");
+    assert_eq!(hashes("irpack hash b.vert.spv --symbols").len(), 1);
     let both = hashes("irpack hash x y --symbols");
     assert!(both[0].0 == both[2].0 && both[1].0 != both[3].0 && both[3].1 == "y:g");
 }
@@ -242,9 +243,7 @@ fn hash_prints_lines_like_b3sum() {
 fn control_characters_reach_neither_text_nor_json() {
     const NAME: &str = "a\u{1b}[2J\u{7f}\u{9b}\u{202e}\r\u{e9}";
     let sandbox = Sandbox::empty();
-    let description = Description::new(NAME, 1)
-        .op(FUNC, NAME)
-        .symbol(FUNC, SymbolKind::Name, 0);
+    let description = Description::new(NAME, 1).symbol(FUNC, SymbolKind::Name, 0);
     for (file, value) in [("x", 1), ("y", 2)] {
         let mut builder = description.builder().unwrap();
         builder.add(

@@ -26,11 +26,13 @@ fn subcommands(help: &str) -> Vec<&str> {
 fn every_subcommand_has_an_example_and_a_reference() {
     let sandbox = Sandbox::empty();
     let help = sandbox.ok("irpack --help");
+    let reference = std::fs::read_to_string("docs/command.md").unwrap();
     let names = subcommands(&help);
     assert!(names.contains(&"encode") && names.contains(&"completions"));
     for name in names {
         let help = sandbox.ok(&format!("irpack {name} --help"));
         let (_, examples) = help.split_once("Example").unwrap_or_default();
+        assert!(reference.contains(&format!("`irpack {name} ")), "{name}");
         assert!(examples.contains(&format!("irpack {name} ")), "{help}");
     }
 }

@@ -1,5 +1,6 @@
 //! `irpack hash`.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use irpack::{Escaped, Limits, Result, compare};
@@ -49,9 +50,13 @@ impl Args {
             _ => format!("{file}:"),
         };
         let (mut lines, mut names) = (String::new(), Names::default());
+        // An entry point is often named twice over: as such, and as a function.
+        let mut listed = HashSet::new();
         for found in compare::symbol_hashes(&module, &options)? {
             let name = names.once(found.symbol.name);
-            _ = writeln!(lines, "{}  {prefix}{}", found.hash, Escaped(&name));
+            if listed.insert((found.symbol.inst, name.clone())) {
+                _ = writeln!(lines, "{}  {prefix}{}", found.hash, Escaped(&name));
+            }
         }
         Ok(lines)
     }

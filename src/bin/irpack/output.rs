@@ -83,7 +83,12 @@ impl Output {
     /// Leaves the writing to `save`, which makes a file appear whole at the path that it is given.
     pub fn delegate<T>(&self, save: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
         if let Target::File(destination) = &self.target {
-            return save(&destination.path);
+            let saved = save(&destination.path)?;
+            if let Some(old) = &destination.old {
+                fs::set_permissions(&destination.path, old.permissions())
+                    .map_err(|error| Error::from(error).in_file(&self.name))?;
+            }
+            return Ok(saved);
         }
         let folder = tempfile::tempdir()?;
         let path = folder.path().join("output");
