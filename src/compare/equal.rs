@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::view::View;
+use super::view::{View, raw_operands};
+use crate::ir::layout::Kind;
 use crate::ir::{Inst, InstId, Operand};
 use crate::text::{Brief, OpName};
 use crate::{Dialect, Result};
@@ -124,7 +125,7 @@ fn in_tree(old: &View<'_>, new: &View<'_>) -> Result<Option<Found>> {
     while let Some((old_id, new_id)) = next.take() {
         let (a, b) = (old.source.inst(old_id)?, new.source.inst(new_id)?);
         let here = |aspect| Some((aspect, old_id, new_id));
-        let (content, target) = in_operation(old, a, new, b);
+        let (content, target) = in_operation(old, a, new, b, |a, b| old.rank(a) == new.rank(b));
         if let Some(aspect) = content {
             return Ok(here(aspect));
         }
@@ -158,23 +159,31 @@ fn in_tree(old: &View<'_>, new: &View<'_>) -> Result<Option<Found>> {
 }
 
 /// The first difference in content, and the first in what a reference points at.
-fn in_operation<'a, 'b>(
+#[inline]
+pub(super) fn in_operation<'a, 'b>(
     old: &View<'a>,
     a: Inst<'a>,
     new: &View<'b>,
     b: Inst<'b>,
+    same_target: impl Fn(InstId, InstId) -> bool,
 ) -> (Option<Aspect>, Option<Aspect>) {
     if a.op() != b.op() {
         return (Some(Aspect::Op), None);
     }
-    let same_type = a.ty().map(|id| old.rank(id)) == b.ty().map(|id| new.rank(id));
+    let same_type = match (a.ty(), b.ty()) {
+        (Some(a), Some(b)) => same_target(a, b),
+        (a, b) => a == b,
+    };
+    if same_type && is_plainly_same(a, b, &same_target) {
+        return (None, None);
+    }
     let mut target = (!same_type).then_some(Aspect::Type);
     let (mut a, mut b) = (old.operands(a), new.operands(b));
     loop {
         match (a.next(), b.next()) {
             (None, None) => return (None, target),
             (Some((position, Operand::Ref(Some(a)))), Some((_, Operand::Ref(Some(b))))) => {
-                if old.rank(a) != new.rank(b) {
+                if !same_target(a, b) {
                     target.get_or_insert(Aspect::Operand(position));
                 }
             }
@@ -182,6 +191,26 @@ fn in_operation<'a, 'b>(
             (Some((position, _)), _) | (_, Some((position, _))) => {
                 return (Some(Aspect::Operand(position)), target);
             }
+        }
+    }
+}
+
+/// Settles the common case quickly: the same operands, of which none is a string.
+#[inline]
+fn is_plainly_same(a: Inst<'_>, b: Inst<'_>, same_target: impl Fn(InstId, InstId) -> bool) -> bool {
+    let (mut a, mut b) = (raw_operands(a), raw_operands(b));
+    loop {
+        let same = match (a.next(), b.next()) {
+            (None, None) => return true,
+            (Some((Kind::Ref, a)), Some((Kind::Ref, b))) => {
+                let targets = InstId::new(a as u32).zip(InstId::new(b as u32));
+                targets.is_some_and(|(a, b)| same_target(a, b))
+            }
+            (Some(a), Some(b)) => a == b && !a.0.is_bytes(),
+            _ => false,
+        };
+        if !same {
+            return false;
         }
     }
 }

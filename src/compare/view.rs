@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::Options;
 use crate::Result;
+use crate::ir::layout::Kind;
 use crate::ir::{Attachment, Inst, InstId, Loc, Operand, RawLoc, Role, Source};
 use crate::semantics::{self, Semantics, Symbol};
 
@@ -19,7 +20,9 @@ pub(super) struct Attached<'a> {
 pub(super) struct View<'a> {
     pub source: &'a dyn Source,
     pub semantics: Box<dyn Semantics>,
-    pub ignore_debug: bool,
+    ignore_debug: bool,
+    /// Whether any location counts.
+    has_locs: bool,
     /// Whether an operand of unknown kind may name an instruction by its original id.
     pub ids_count: bool,
     /// By index: the place among the instructions that count, from 1, or 0 for one that does not.
@@ -40,15 +43,22 @@ impl<'a> View<'a> {
             source,
             semantics,
             ignore_debug: options.ignore_debug,
+            has_locs: false,
             ids_count: false,
             ranks: vec![0; counts.len()],
         };
         for (id, rank) in source.ids().filter(|id| counts[id.index()]).zip(1..) {
             view.ranks[id.index()] = rank;
-            let is_word = |(_, operand)| matches!(operand, Operand::Word(_));
-            let has_word = view.operands(source.inst(id)?).any(is_word);
-            view.ids_count |= has_word;
+            let inst = source.inst(id)?;
+            view.ids_count |= match id {
+                InstId::ROOT => view.operands(inst).any(|(_, it)| it.kind() == Kind::Word),
+                _ => raw_operands(inst).any(|(kind, _)| kind == Kind::Word),
+            };
+            if !view.ignore_debug && !view.has_locs {
+                view.has_locs = source.loc(id)?.is_some();
+            }
         }
+        view.has_locs |= !view.ignore_debug && source.raw_loc(InstId::ROOT)?.is_some();
         Ok(view)
     }
 
@@ -58,6 +68,7 @@ impl<'a> View<'a> {
     }
 
     /// A number for `id` that what is left out does not affect.
+    #[inline]
     pub fn rank(&self, id: InstId) -> u32 {
         self.ranks[id.index()]
     }
@@ -92,14 +103,16 @@ impl<'a> View<'a> {
     }
 
     /// The original id if it counts, or else 0.
+    #[inline]
     pub fn original_id(&self, inst: Inst<'_>) -> u32 {
         let id = self.ids_count.then(|| inst.original_id());
         id.flatten().map_or(0, u32::from)
     }
 
     /// The locations that count.
+    #[inline]
     pub fn locs(&self, id: InstId) -> Result<(Option<RawLoc>, Option<Loc>)> {
-        if self.ignore_debug {
+        if !self.has_locs {
             return Ok((None, None));
         }
         Ok((self.source.raw_loc(id)?, self.source.loc(id)?))
@@ -132,7 +145,7 @@ impl<'a> View<'a> {
         let inst = self.source.inst(head)?;
         let tie = self.semantics.tie(inst).filter(|_| head != InstId::ROOT);
         let target = tie.and_then(|tie| tie.targets(inst).next());
-        self.source.owner(target.unwrap_or(head))
+        target.map_or(Ok(head), |target| self.source.owner(target))
     }
 
     /// The symbols of instructions that count. Their names are found even if those do not count.
@@ -163,4 +176,11 @@ fn without_debug(source: &dyn Source, semantics: &dyn Semantics) -> Result<Vec<b
         pending.extend(source.parent(id)?);
     }
     Ok(counts)
+}
+
+/// The kind and the bits of each operand, which are cheaper to get than its value.
+#[inline]
+pub(super) fn raw_operands(inst: Inst<'_>) -> impl Iterator<Item = (Kind, u64)> {
+    let mut operands = inst.operands();
+    std::iter::from_fn(move || operands.next_raw())
 }

@@ -188,8 +188,13 @@ fn the_corpus_equals_itself_renumbered_and_in_each_codec() {
             assert_eq!(compare::hash(other, ALL).unwrap(), hash, "{path:?}");
         };
         let other = renumbered(&module, &mut rng);
-        check(&other);
-        assert_eq!(symbol_hashes(&module), symbol_hashes(&other));
+        let mut operands = module.insts().flat_map(|inst| inst.operands());
+        if operands.any(|operand| matches!(operand, Operand::Word(_))) {
+            assert!(!same(&module, &other, ALL));
+        } else {
+            check(&other);
+            assert_eq!(symbol_hashes(&module), symbol_hashes(&other));
+        }
         for codec in [Codec::None, Codec::Lz4, Codec::default()] {
             let options = irpack::Options::default().codec(codec);
             check(&Reader::new(irpack::to_vec(&module, &options).unwrap()).unwrap());
@@ -206,7 +211,6 @@ fn the_corpus_equals_itself_renumbered_and_in_each_codec() {
             }
         }
     }
-    println!("{compacted} of {}", files.len()); //T
     assert!(
         compacted > files.len() / 2,
         "{compacted} of {}",

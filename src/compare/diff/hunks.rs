@@ -2,7 +2,8 @@
 
 use similar::DiffTag;
 
-use super::pairing::{Pairing, Row, Side};
+use super::pairing::Pairing;
+use super::side::{Row, Side};
 use super::{Hunk, Line, Sign, edits};
 use crate::compare::graph::Lists;
 use crate::compare::hash::Encoder;
@@ -42,8 +43,15 @@ impl<'p, 'a> Sections<'p, 'a> {
 
     /// What differs between the sections of two partners.
     pub fn hunks(&self, old: InstId, new: InstId) -> Result<Vec<Hunk>> {
-        let (old, old_keys) = lines(&self.pairing.old, &self.old[old.get()])?;
-        let (new, new_keys) = lines(&self.pairing.new, &self.new[new.get()])?;
+        let (old_heads, new_heads) = (&self.old[old.get()], &self.new[new.get()]);
+        if self.pairing.keeps_body(new)
+            && lines(&self.pairing.old, old_heads, Some(old))?.1
+                == lines(&self.pairing.new, new_heads, Some(new))?.1
+        {
+            return Ok(Vec::new());
+        }
+        let (old, old_keys) = lines(&self.pairing.old, old_heads, None)?;
+        let (new, new_keys) = lines(&self.pairing.new, new_heads, None)?;
         if old_keys == new_keys {
             return Ok(Vec::new());
         }
@@ -109,10 +117,18 @@ fn group(side: &Side<'_, '_>, mut shared: Vec<InstId>) -> Result<Lists<InstId>> 
 }
 
 /// The rows of a section, and for each a digest that its partner shares if it has not changed.
-fn lines<'a>(side: &Side<'_, 'a>, heads: &[InstId]) -> Result<(Vec<Row<'a>>, Vec<i64>)> {
+fn lines<'a>(
+    side: &Side<'_, 'a>,
+    heads: &[InstId],
+    without_body: Option<InstId>,
+) -> Result<(Vec<Row<'a>>, Vec<i64>)> {
     let mut rows = Vec::new();
     for &head in heads {
-        side.rows(head, &mut rows)?;
+        if Some(head) == without_body {
+            rows.push((side.view.source.inst(head)?, 0));
+        } else {
+            side.rows(head, &mut rows)?;
+        }
     }
     let mut encoder = Encoder::default();
     let mut keys = Vec::with_capacity(rows.len());

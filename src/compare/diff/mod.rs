@@ -6,6 +6,7 @@
 mod edits;
 mod hunks;
 mod pairing;
+mod side;
 
 use std::fmt;
 
