@@ -5,7 +5,8 @@ use std::fs;
 use std::path::Path;
 use std::rc::Rc;
 
-use irpack::compare::{self, Hash};
+use irpack::cache::{Cache, Config, Key, Origin};
+use irpack::compare;
 use irpack::ir::Role;
 use irpack::{Module, Reader, Source, SymbolKind};
 
@@ -14,6 +15,9 @@ use super::{Result, ir, lower, machine, parse};
 /// The attachment with the hash of each top-level instruction. Hashing reads a whole module, so it
 /// is done when the module is in memory anyway.
 const HASHES: &str = "tiny.hashes";
+
+/// Raise it whenever the same IR would be lowered to other code.
+const BACK_END_VERSION: &str = "1";
 
 #[derive(Debug, Default)]
 pub struct Outcome {
@@ -25,7 +29,7 @@ pub struct Outcome {
 
 /// Compiles each `NAME.tiny` in `sources` to `NAME.irm` in `out`.
 pub fn build(sources: &Path, out: &Path) -> Result<()> {
-    fs::create_dir_all(out.join("code"))?;
+    fs::create_dir_all(out)?;
     for entry in fs::read_dir(sources)? {
         let (path, name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
         if path
@@ -37,7 +41,8 @@ pub fn build(sources: &Path, out: &Path) -> Result<()> {
             let hashes = compare::symbol_hashes(&module, &compare::Options::IGNORE_DEBUG)?;
             let hashes: Vec<u8> = hashes.iter().flat_map(|symbol| symbol.hash.0).collect();
             module.attach(HASHES, Role::Encoding, hashes);
-            save(&module, &out.join(name).with_extension("irm"))?;
+            let file = fs::File::create(out.join(name).with_extension("irm"))?;
+            irpack::write(&module, file, &irpack::Options::default())?;
         }
     }
     Ok(())
@@ -45,12 +50,15 @@ pub fn build(sources: &Path, out: &Path) -> Result<()> {
 
 /// Runs `main.main` from the modules in `out`.
 pub fn run(out: &Path) -> Result<Outcome> {
+    let cache = Config::new(out.join("cache")).open()?;
     let mut outcome = Outcome::default();
     let mut loaded = BTreeMap::new();
     let result = machine::run(|module, name| {
         let code = match loaded.entry(format!("{module}.{name}")) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(Rc::new(code(out, module, name, &mut outcome)?)),
+            Entry::Vacant(entry) => {
+                entry.insert(Rc::new(code(out, &cache, module, name, &mut outcome)?))
+            }
         };
         Ok(Rc::clone(code))
     })?;
@@ -58,7 +66,13 @@ pub fn run(out: &Path) -> Result<Outcome> {
 }
 
 /// The machine code of one function.
-fn code(out: &Path, module: &str, name: &str, outcome: &mut Outcome) -> Result<Module> {
+fn code(
+    out: &Path,
+    cache: &Cache,
+    module: &str,
+    name: &str,
+    outcome: &mut Outcome,
+) -> Result<Module> {
     let reader = Reader::open(out.join(module).with_extension("irm"))?;
     reader.dialect().require(ir::description().dialect())?;
     let mut symbols = reader.find(name)?.into_iter().map(|found| found.symbol());
@@ -68,30 +82,22 @@ fn code(out: &Path, module: &str, name: &str, outcome: &mut Outcome) -> Result<M
         .inst;
 
     // Every top-level instruction of this IR is one symbol.
-    let hashes = reader.attachment(HASHES)?.unwrap_or_default().as_chunks().0;
+    let (hashes, _) = reader
+        .attachment(HASHES)?
+        .unwrap_or_default()
+        .as_chunks::<32>();
     let found = reader
         .top_level()
         .zip(hashes)
         .find(|&(id, _)| id == function);
-    let hash = Hash(*found.ok_or("the module lacks its hashes")?.1);
+    let hash = found.ok_or("the module lacks its hashes")?.1;
 
-    let path = out.join(format!("code/{hash}.irm"));
-    // Code that is missing, damaged or for another machine is made again.
-    let stored = Reader::open(&path).and_then(|stored| {
-        stored.dialect().require(machine::description().dialect())?;
-        stored.load()
-    });
-    if let Ok(code) = stored {
-        outcome.reused.push(format!("{module}.{name}"));
-        return Ok(code);
-    }
-    let code = lower::lower(&reader, function)?;
-    save(&code, &path)?;
-    outcome.lowered.push(format!("{module}.{name}"));
-    Ok(code)
-}
-
-fn save(module: &Module, path: &Path) -> Result<()> {
-    irpack::write(module, fs::File::create(path)?, &irpack::Options::default())?;
-    Ok(())
+    let key = Key::builder("tiny", BACK_END_VERSION).input(hash).finish();
+    let entry = cache.get_or_insert_with(&key, || lower::lower(&reader, function))?;
+    let list = match entry.origin() {
+        Origin::Built => &mut outcome.lowered,
+        _ => &mut outcome.reused,
+    };
+    list.push(format!("{module}.{name}"));
+    Ok(entry.load()?)
 }

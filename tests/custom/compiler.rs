@@ -48,9 +48,7 @@ fn only_called_functions_that_changed_are_lowered() {
         (400, "main.main main.sum_of_squares".into())
     );
 
-    for entry in fs::read_dir(folder.path().join("out/code")).unwrap() {
-        fs::write(entry.unwrap().path(), "damaged").unwrap();
-    }
+    fs::remove_dir_all(folder.path().join("out/cache")).unwrap();
     assert_eq!(compile(MAIN, MATH), (397, all.into()));
 }
 

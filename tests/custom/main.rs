@@ -1,5 +1,6 @@
 //! A user's own IR: its description, text, parts and serde.
 
+#[cfg(feature = "cache")]
 mod compiler;
 mod description;
 mod extract;
