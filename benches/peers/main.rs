@@ -1,3 +1,89 @@
-//! The command.
+//! Measures irpack against its peers. `docs/benchmarks.md` gives the method.
+//!
+//! ```sh
+//! IRPACK_CORPUS=path/to/corpus cargo bench --bench peers [-- PART...]
+//! ```
 
-fn main() {}
+mod cache;
+mod codec;
+mod commands;
+mod corpus;
+#[cfg(feature = "train")]
+mod held_out;
+mod pack;
+mod parse;
+mod report;
+mod slang;
+mod timing;
+mod tools;
+
+use std::process::ExitCode;
+use std::time::Instant;
+
+use corpus::Corpus;
+use report::Report;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+type Part = fn(&Corpus, &mut Report) -> Result;
+
+const PARTS: [(&str, Part); 9] = [
+    ("codec", codec::speeds),
+    ("size", codec::sizes),
+    ("parse", parse::run),
+    ("commands", commands::run),
+    ("slang", slang::run),
+    ("pack-groups", pack::groups),
+    ("pack-scale", pack::scale),
+    ("cache-groups", cache::groups),
+    ("cache-scale", cache::scale),
+];
+
+fn main() -> ExitCode {
+    let (flags, filters): (Vec<_>, Vec<_>) =
+        (std::env::args().skip(1)).partition(|argument| argument.starts_with('-'));
+    // `cargo test --all-targets` runs this too, unoptimized and without the flag.
+    if !flags.iter().any(|flag| flag == "--bench") {
+        return ExitCode::SUCCESS;
+    }
+    run(&filters).map_or_else(
+        |error| {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn run(filters: &[String]) -> Result {
+    let names = PARTS.map(|(name, _)| name);
+    let picks = |filter: &String, name: &str| name.contains(filter.as_str());
+    for filter in filters {
+        if !names.iter().any(|name| picks(filter, name)) {
+            return Err(format!("'{filter}' is in none of: {}", names.join(", ")).into());
+        }
+    }
+
+    let corpus = Corpus::from_env()?;
+    #[cfg(feature = "train")]
+    let corpus = held_out::train(corpus)?;
+    println!("priors: {}", corpus.priors);
+
+    let mut report = Report::start();
+    let mut failed = Vec::new();
+    for (name, part) in PARTS {
+        if filters.is_empty() || filters.iter().any(|filter| picks(filter, name)) {
+            let start = Instant::now();
+            if let Err(error) = part(&corpus, &mut report) {
+                eprintln!("error: {name}: {error}");
+                failed.push(name);
+            }
+            println!("({name} took {:.1?})\n", start.elapsed());
+        }
+    }
+    report.finish();
+    if failed.is_empty() {
+        Ok(())
+    } else {
+        Err(format!("these parts failed: {}", failed.join(", ")).into())
+    }
+}
