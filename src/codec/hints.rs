@@ -1,5 +1,6 @@
 //! What a dialect tells the encoder. Hints change a file's size, never its meaning.
 
+use super::form::CONTEXTS;
 use super::list::Refs;
 
 /// How to code the instructions of one op. Lane 0 is the type and lane 1 the first operand word.
@@ -10,7 +11,7 @@ pub(crate) struct OpHint {
     /// A bit for each lane that lies close to what it last held.
     pub(super) deltas: u8,
     /// Ops with the same context share their last values. 0 picks one by the op.
-    pub(super) context: u8,
+    context: u8,
     /// Whether references to it count from the start of its function.
     pub(super) scoped: bool,
     /// How its list codes references.
@@ -25,6 +26,13 @@ impl OpHint {
         scoped: false,
         refs: Refs::Relative,
     };
+
+    /// The context of the deltas of `op`. Dialects pick theirs from the top.
+    #[inline]
+    pub(super) fn context(&self, op: u16) -> usize {
+        const BY_OP: u16 = CONTEXTS as u16 - 3;
+        std::hint::select_unpredictable(self.context == 0, op % BY_OP, self.context.into()).into()
+    }
 }
 
 #[cfg(feature = "spirv")]

@@ -16,6 +16,7 @@ pub(crate) mod encode;
 pub(crate) mod expand;
 pub(crate) mod form;
 pub(crate) mod hints;
+mod lanes;
 mod list;
 pub(crate) mod locs;
 pub(crate) mod page;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use fearless_simd::{Level, dispatch, prelude::*, u32x8};
 
-use super::form::{Form, LANES, Lane, MAX_HOLE_BYTES, Traits};
+use super::form::{Form, LANES, Lane, Traits};
 use super::priors::Priors;
 
 /// A form as the encoder's vectors hold it. As a shape, lane 0 has the type's number.
@@ -65,9 +65,8 @@ pub(super) struct Gather {
 }
 
 impl Gather {
-    /// `None` if the holes are too wide for one instruction.
     #[inline]
-    fn new(form: &Form) -> Option<Self> {
+    fn new(form: &Form) -> Self {
         let mut bytes = [0; 4 * LANES + 4];
         let mut len = 0;
         for (lane, at) in form.lanes.iter().zip(0..) {
@@ -75,11 +74,10 @@ impl Gather {
             bytes[len..len + 4].copy_from_slice(&places.to_le_bytes());
             len += lane.size().hole_bytes();
         }
-        let bytes = *bytes.first_chunk()?;
-        (len <= MAX_HOLE_BYTES).then_some(Self {
-            bytes,
+        Self {
+            bytes: std::array::from_fn(|at| bytes[at]),
             len: len as u8,
-        })
+        }
     }
 }
 
@@ -124,7 +122,7 @@ impl Table {
                 form.lanes.map(|lane| lane.0),
             );
             let hash = dispatch!(Level::baseline(), simd => key.hash(simd, &FACTORS));
-            let gather = Gather::new(&form).expect("valid forms have narrow holes");
+            let gather = Gather::new(&form);
             table.add(Entry { key, hash, gather });
         }
         table
@@ -218,17 +216,22 @@ impl Shapes {
         self.types.clear();
     }
 
-    /// The token for `shape`, which is defined if it is new. `None` if its holes are too wide.
+    #[inline(always)]
+    pub fn hash<S: Simd>(&self, simd: S, shape: &Key) -> u32 {
+        shape.hash(simd, &self.factors)
+    }
+
+    /// The token for `shape`, which is defined if it is new.
     #[inline(always)]
     pub fn token<S: Simd>(
         &mut self,
         simd: S,
         shape: &Key,
+        hash: u32,
         priors: &Priors,
-    ) -> Option<(u32, Gather)> {
-        let hash = shape.hash(simd, &self.factors);
+    ) -> (u32, Gather) {
         if let Some(found) = self.shapes.find(simd, shape, hash) {
-            return Some(found);
+            return found;
         }
 
         let ty = Lane(shape.lanes[0]);
@@ -243,7 +246,7 @@ impl Shapes {
             (known.entries.len() as u32 + number, gather)
         } else {
             let form = key.form();
-            let gather = Gather::new(&form)?;
+            let gather = Gather::new(&form);
             form.write(&mut self.new_forms);
             self.forms.add(Entry {
                 key,
@@ -261,6 +264,6 @@ impl Shapes {
             hash,
             gather,
         });
-        Some((0, gather))
+        (0, gather)
     }
 }

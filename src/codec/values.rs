@@ -76,6 +76,7 @@ pub(super) enum Imports {
 #[derive(Debug, Default)]
 pub(super) struct Values {
     /// By index: the value number above two bits of class, or [`Self::MISSING`].
+    /// The length is a power of two, so that any word can be masked to an index.
     pub slots: Vec<u32>,
     /// By index, while imports are sought: the references from this page.
     uses: Vec<u32>,
@@ -97,7 +98,8 @@ impl Values {
     /// Makes room for a module whose last index is `insts`.
     pub fn reset(&mut self, insts: u32) {
         self.slots.clear();
-        self.slots.resize(insts as usize + 1, Self::MISSING);
+        self.slots
+            .resize((insts as usize + 1).next_power_of_two(), Self::MISSING);
         self.imports.clear();
     }
 

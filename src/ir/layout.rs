@@ -52,8 +52,22 @@ impl Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Layout(pub u16);
 
-/// The spelled kinds of layouts 0 to 9, in octal and so from right to left.
-const NUMBERED: [u16; 10] = [0, 0o1, 0o11, 0o21, u16::MAX, 0o4, 0o44, 0o2, 0o7, 0o6];
+const NO_SPELLING: u16 = u16::MAX;
+
+/// The spelled kinds of layouts 0 to 10, in octal and so from right to left.
+const NUMBERED: [u16; 11] = [
+    0,
+    0o1,
+    0o11,
+    0o21,
+    NO_SPELLING,
+    0o4,
+    0o44,
+    0o2,
+    0o7,
+    0o6,
+    NO_SPELLING,
+];
 
 /// The layout for each spelling of at most two kinds.
 const SHORT: [u16; 64] = {
@@ -112,11 +126,14 @@ impl Layout {
     /// The kinds, three bits each; `None` for [`Self::REFS`], [`Self::MIXED`] and unassigned values.
     #[inline]
     pub fn spelling(self) -> Option<u16> {
-        if self.0 & Self::SPELLED != 0 {
-            return Some(self.0 & !Self::SPELLED);
-        }
-        let spelling = *NUMBERED.get(usize::from(self.0))?;
-        (self != Self::REFS).then_some(spelling)
+        Some(self.spelling_or_invalid()).filter(|&spelling| spelling != NO_SPELLING)
+    }
+
+    /// Like [`Self::spelling`] without a branch: all ones stands for `None`.
+    #[inline]
+    pub fn spelling_or_invalid(self) -> u16 {
+        let numbered = NUMBERED[usize::from(self.0).min(NUMBERED.len() - 1)];
+        std::hint::select_unpredictable(self.0 >= Self::SPELLED, self.0 & !Self::SPELLED, numbered)
     }
 
     /// The number of operands in a spelling, and of their words.
