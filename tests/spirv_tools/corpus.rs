@@ -12,6 +12,9 @@ use crate::dead_code::remove_dead_code;
 use crate::lines::insert_at_random;
 use crate::support::count;
 
+/// `spirv-val` knows the bit `DecodeVectorFunc`, but our grammar does not.
+const NEWER_THAN_THE_GRAMMAR: &str = "the unknown TensorAddressingOperands";
+
 /// What `spirv-val` has against `module`.
 fn objection(module: &Module, options: &[&str]) -> Option<String> {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -67,11 +70,10 @@ fn trim_every_way(folder: &str) {
             .filter_map(|(what, result)| match result {
                 Ok(result) => Some((what, result)),
                 Err(error) => {
-                    let is_refusal = matches!(error.kind(), ErrorKind::Unsupported);
-                    assert!(
-                        is_refusal && objection(&module, &[]).is_some(),
-                        "{path:?}: {error}"
-                    );
+                    assert_eq!(error.kind(), ErrorKind::Unsupported, "{path:?}: {error}");
+                    let is_excused = error.message().contains(NEWER_THAN_THE_GRAMMAR)
+                        || objection(&module, &[]).is_some();
+                    assert!(is_excused, "{path:?}: {error}");
                     None
                 }
             });

@@ -101,9 +101,10 @@ impl Writer<'_> {
         let op = editor.op(node);
         for track in Track::ALL {
             let wanted = editor.entry(node).in_force[track as usize];
-            if !editor.is_same_marker(wanted, self.in_force[track as usize])
-                && self.allows(track, op)
-            {
+            let in_force = &mut self.in_force[track as usize];
+            if editor.is_same_marker(wanted, *in_force) {
+                *in_force = wanted;
+            } else if self.allows(track, op) {
                 self.switch(track, wanted)?;
             }
         }

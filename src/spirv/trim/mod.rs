@@ -44,7 +44,7 @@ pub(super) fn unexplained(inst: Inst<'_>) -> impl Iterator<Item = u32> {
 /// The error for an `action` that the unexplained `word` of `inst` makes unsafe.
 #[cold]
 fn refuse<T>(action: &str, source: &dyn Source, inst: Inst<'_>, word: u32) -> Result<T> {
-    let mut cause = format!("the unknown operand {word}, which may be an id");
+    let mut cause = format!("an unexplained word, {word}, which may be an id");
     for operand in TypedOperands::new(source, inst)? {
         cause = match operand {
             TypedOperand::UndefinedId(id) => {
