@@ -64,7 +64,13 @@ fn one_huge_name(size: usize, value: i64) -> Module {
     let literal = module.at(hint.references().last().unwrap());
 
     let mut builder = Builder::copy_of(&module).unwrap();
-    let huge = [&vec![b'x'; size][..], &value.to_le_bytes()].concat();
+    builder.add(
+        Builder::ROOT,
+        literal.op(),
+        None,
+        &[Operand::Str(&value.to_le_bytes())],
+    );
+    let huge = vec![b'x'; size];
     for (name, count) in [(&b"main"[..], 1), (&huge, size)] {
         let name = builder.add(Builder::ROOT, literal.op(), None, &[Operand::Str(name)]);
         for _ in 0..count {

@@ -3,6 +3,8 @@
 mod module;
 mod pack;
 
+use std::fmt::Display;
+
 use anstyle::{AnsiColor, Style};
 use irpack::{Limits, Result};
 
@@ -52,11 +54,13 @@ pub fn run(args: Args, limits: &Limits) -> Result<Status> {
 
 impl Args {
     /// Prints the lines of a diff, in colour if that is wanted.
-    fn print_text(&self, text: &str) -> Result<()> {
-        let color = self.color.wanted();
+    fn print_text(&self, text: impl Display) -> Result<()> {
         console::print(|out| {
-            for line in text.lines() {
-                let style = if color { style_of(line) } else { Style::new() };
+            if !self.color.wanted() {
+                return Ok(write!(out, "{text}")?);
+            }
+            for line in text.to_string().lines() {
+                let style = style_of(line);
                 writeln!(out, "{style}{line}{style:#}")?;
             }
             Ok(())

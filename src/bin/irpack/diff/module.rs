@@ -19,7 +19,7 @@ pub fn print(old: Artifact<'_>, new: Artifact<'_>, args: &Args) -> Result<bool> 
     let diff = compare::diff(&old, &new, &options)?;
     match args.json {
         true => console::print(|out| json::write(out, &to_json(&diff)))?,
-        false => args.print_text(&diff.to_string())?,
+        false => args.print_text(&diff)?,
     }
     Ok(diff.is_empty())
 }

@@ -51,7 +51,7 @@ pub fn print(old: &Pack<'_>, new: &Pack<'_>, args: &Args) -> Result<bool> {
         let changed = changed
             .iter()
             .map(|it| line("changed", &it.entry) + &it.text);
-        args.print_text(&removed.chain(added).chain(changed).collect::<String>())?;
+        args.print_text(removed.chain(added).chain(changed).collect::<String>())?;
     }
     Ok(same)
 }
