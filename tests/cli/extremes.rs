@@ -160,3 +160,12 @@ fn huge_claims_are_answered_within_a_gibibyte() {
         }
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn many_cores_fit_in_a_gibibyte() {
+    Sandbox::new().ok("
+        ulimit -v 1048576; export RAYON_NUM_THREADS=500
+        irpack encode *.spv -o in; irpack pack in -o p.irpk; irpack unpack p.irpk -o out
+        irpack verify p.irpk; irpack verify p.irpk out/*; irpack diff p.irpk p.irpk");
+}

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use irpack::{Artifact, Dialect, Error, Limits, Result};
 
-use crate::Status;
 use crate::console::{self, refusal, shown};
 use crate::input::{self, Input};
 use crate::options::CodecArgs;
 use crate::output::{Output, Replace};
+use crate::{Status, threads};
 
 pub const IRM: &str = "irm";
 pub const SPIRV: &str = "spv";
@@ -84,7 +84,7 @@ impl Files {
     ) -> Result<Status> {
         input::check_stdin_once(&self.inputs)?;
         let jobs: Vec<_> = self.inputs.iter().zip(self.places()?).collect();
-        let results = input::each(&jobs, |(input, place)| {
+        let results = threads::each(&jobs, |(input, place)| {
             let artifact = input.module(limits)?;
             let (path, replace) = match place.as_ref().map_err(Error::clone)? {
                 Place::Given(path) => (path.clone(), Replace::Older),

@@ -5,10 +5,10 @@ use std::fmt::Write;
 
 use irpack::{Escaped, Limits, Result, compare};
 
-use crate::Status;
 use crate::console::{self, Names, shown};
 use crate::input::{self, Input};
 use crate::options::CompareArgs;
+use crate::{Status, threads};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
@@ -27,7 +27,7 @@ pub struct Args {
 
 pub fn run(args: Args, limits: &Limits) -> Result<Status> {
     input::check_stdin_once(&args.files)?;
-    let results = input::each(&args.files, |file| file.blame(|| args.lines(file, limits)));
+    let results = threads::each(&args.files, |file| file.blame(|| args.lines(file, limits)));
     let mut status = Status::Success;
     for result in results {
         match result {

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 
 use irpack::pack::Pack;
 use irpack::{Artifact, Error, ErrorKind, Format, Limits, Result};
-use rayon::prelude::*;
 
 use crate::console::refusal;
 
@@ -110,15 +109,4 @@ pub fn check_stdin_once<'a>(inputs: impl IntoIterator<Item = &'a Input>) -> Resu
         Some(input) => Err(refusal(input.name(), "it can be read only once")),
         None => Ok(()),
     }
-}
-
-/// The result of `work` for each item, in order. Only several items start threads, and only if
-/// the system has any to give.
-pub fn each<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    if items.len() > 1
-        && let Ok(pool) = rayon::ThreadPoolBuilder::new().build()
-    {
-        return pool.install(|| items.par_iter().map(&work).collect());
-    }
-    items.iter().map(work).collect()
 }

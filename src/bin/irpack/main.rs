@@ -15,6 +15,7 @@ mod options;
 mod output;
 mod pack;
 mod progress;
+mod threads;
 mod trim;
 mod verify;
 

@@ -51,7 +51,7 @@ pub fn pack(args: PackArgs) -> Result<Status> {
     let output = Output::new(&args.output, None, Replace::Older)?;
     let options = args.codec.options();
     let report = output.delegate(|path| {
-        progress::show(!args.quiet, |progress| {
+        progress::run(!args.quiet, |progress| {
             pack::pack_folder(&args.dir, path, &options, progress)
         })
     })?;
@@ -90,7 +90,7 @@ pub fn unpack(args: UnpackArgs, limits: &Limits) -> Result<Status> {
         output.write_all(&pack.read(name)?)?;
         return Ok(Status::Success);
     }
-    let outcome = progress::show(!args.quiet, |progress| {
+    let outcome = progress::run(!args.quiet, |progress| {
         pack.unpack(&args.output, &names, progress)
     })?;
     let mut status = Status::Success;

@@ -7,14 +7,16 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use irpack::pack::{Progress, Stage};
 
+use crate::threads;
+
 /// Work that ends sooner shows no bar.
 const DELAY: Duration = Duration::from_millis(200);
 
-/// Runs `work`, and shows its progress if that is `wanted` and standard error is a terminal.
-pub fn show<T>(wanted: bool, work: impl FnOnce(&(dyn Fn(Progress) + Sync)) -> T) -> T {
-    let visible = wanted && io::stderr().is_terminal();
+/// Runs `work` on all cores, and shows its progress if `shown` and standard error is a terminal.
+pub fn run<T: Send>(shown: bool, work: impl FnOnce(&(dyn Fn(Progress) + Sync)) -> T + Send) -> T {
+    let visible = shown && io::stderr().is_terminal();
     let (start, bar) = (Instant::now(), OnceLock::new());
-    work(&|progress| {
+    let report = |progress: Progress| {
         if visible && start.elapsed() >= DELAY {
             let bar = bar.get_or_init(new_bar);
             bar.set_message(match progress.stage {
@@ -25,7 +27,8 @@ pub fn show<T>(wanted: bool, work: impl FnOnce(&(dyn Fn(Progress) + Sync)) -> T)
             bar.set_length(progress.total);
             bar.set_position(progress.done);
         }
-    })
+    };
+    threads::in_pool(|| work(&report))
 }
 
 fn new_bar() -> ProgressBar {

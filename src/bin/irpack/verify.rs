@@ -4,7 +4,7 @@ use irpack::{Error, Limits, Result, tools};
 
 use crate::console::{self, shown};
 use crate::input::{self, Input, Opened};
-use crate::{Status, progress};
+use crate::{Status, progress, threads};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  irpack verify shaders.irpk *.irm")]
@@ -20,7 +20,7 @@ pub struct Args {
 pub fn run(args: Args, limits: &Limits) -> Result<Status> {
     input::check_stdin_once(&args.files)?;
     let show_progress = args.files.len() == 1 && !args.quiet;
-    let results = input::each(&args.files, |file| faults(file, limits, show_progress));
+    let results = threads::each(&args.files, |file| faults(file, limits, show_progress));
     let mut status = Status::Success;
     let mut sound = Vec::new();
     for (file, faults) in args.files.iter().zip(results) {
@@ -42,7 +42,7 @@ fn faults(file: &Input, limits: &Limits, show_progress: bool) -> Vec<Error> {
     let faults = file.blame(|| match file.open(limits)? {
         Opened::Module(artifact) => tools::verify(&artifact).map(|()| Vec::new()),
         Opened::Pack(pack) => {
-            let outcome = progress::show(show_progress, |progress| pack.verify(progress))?;
+            let outcome = progress::run(show_progress, |progress| pack.verify(progress))?;
             Ok(outcome.lost.into_iter().map(|lost| lost.error).collect())
         }
     });

@@ -5,7 +5,7 @@ use irpack::{Escaped, Result, compare, tools};
 use serde_json::{Value, json};
 
 use super::{Args, module};
-use crate::{console, json};
+use crate::{console, json, threads};
 
 /// An entry that differs.
 struct Changed {
@@ -18,7 +18,7 @@ struct Changed {
 /// Prints the differences, and tells whether there are none. Modules count as programs, and other
 /// files by their bytes.
 pub fn print(old: &Pack<'_>, new: &Pack<'_>, args: &Args) -> Result<bool> {
-    let diff = pack::diff(old, new)?;
+    let diff = threads::in_pool(|| pack::diff(old, new))?;
     let mut same = diff.removed.is_empty() && diff.added.is_empty();
     let mut changed = Vec::new();
     for entries in diff.changed {
