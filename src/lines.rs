@@ -77,7 +77,7 @@ impl LineTable {
     /// It is little-endian `u32`s: the number of files and of spans, the length of each path, and
     /// five for each span (first location, how many more, file, line, column), each as the wrapping
     /// difference from the span before. The bytes of the paths follow.
-    pub const ATTACHMENT: &str = "lines";
+    pub const ATTACHMENT: &str = "irpack.lines";
 
     /// A table with no files.
     pub fn new() -> Self {

@@ -49,6 +49,16 @@ SLOTS = {
 }
 
 
+# Enumerants that compilers write and SPIRV-Tools 2026.4 knows, but not every release of the grammar.
+SUPPLEMENT: list[tuple[str, Json]] = [
+    ("Capability", {"enumerant": "CooperativeMatrixDecodeVectorNV", "value": 5447}),
+    (
+        "TensorAddressingOperands",
+        {"enumerant": "DecodeVectorFunc", "value": 4, "parameters": [{"kind": "IdRef"}]},
+    ),
+]
+
+
 def constant(name: str) -> str:
     """Spells a name of the grammar as a Rust constant."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z])", "_", name).upper()
@@ -110,6 +120,10 @@ class Grammar:
         self.ops = sorted(self.core["instructions"], key=lambda op: op["opcode"])
         self.sets = {name: load(f"extinst.{stem}") for name, stem in SETS.items()}
         self.enums = {k["kind"]: k for k in self.core["operand_kinds"] if "enumerants" in k}
+        for kind, enumerant in SUPPLEMENT:
+            known = self.enums[kind]["enumerants"]
+            if all(number(other["value"]) != enumerant["value"] for other in known):
+                known.append(enumerant)
         # For each set, the Rust name of each enumeration that it can use.
         self.core_scope = {name: name for name in self.enums}
         self.scopes = {name: dict(self.core_scope) for name in SETS}

@@ -4,9 +4,6 @@
 //! cargo run --example compiler -- examples/compiler/program target/tiny
 //! ```
 
-#![cfg_attr(not(feature = "cache"), allow(unused))]
-
-#[cfg(feature = "cache")]
 mod driver;
 mod ir;
 mod lower;
@@ -18,12 +15,6 @@ use std::process::ExitCode;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-#[cfg(not(feature = "cache"))]
-fn main() -> Result<()> {
-    Err("this example needs the `cache` feature".into())
-}
-
-#[cfg(feature = "cache")]
 fn main() -> ExitCode {
     let args: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
     let [sources, out] = &args[..] else {

@@ -98,26 +98,29 @@ impl<'a, S: Simd> Position<'a, S> {
         numbers = is_delta.select((difference << 1) ^ (zero - (difference >> 31)), numbers);
         bases = is_delta.select(base(Base::Delta), bases);
 
-        let fits = |bits: u32| (numbers >> bits).simd_eq(0);
-        let constant = bits(hint.constants) & !is_delta & fits(u32::BITS - Lane::CONSTANT_SHIFT);
+        let (fits_byte, fits_short) = ((numbers >> 8).simd_eq(0), (numbers >> 16).simd_eq(0));
+        let fits_form = (numbers >> (u32::BITS - Lane::CONSTANT_SHIFT)).simd_eq(0);
+        let constant = bits(hint.constants) & !is_delta & fits_form;
         // The previous value needs no hole, and the high word of a 64-bit operand is mostly zero.
         let zero_is_common =
             bases.simd_eq(base(Base::Back)) | constant & bits(!1) | kinds.simd_eq(0);
         let empty = zero_is_common & numbers.simd_eq(0) | !used;
-        let by_width = |[byte, short, long]: [u32; 3]| {
-            fits(8).select(splat(byte), fits(16).select(splat(short), splat(long)))
-        };
-        let sizes = [Size::Byte, Size::Short, Size::Long];
-        let widths =
-            (empty | constant).select(zero, by_width(sizes.map(|size| size.hole_bytes() as u32)));
-        if widths.reduce_sum() as usize > MAX_HOLE_BYTES {
+
+        let holes = !(empty | constant).to_bitmask() as u8;
+        let [over_byte, over_short] = [
+            !fits_byte.to_bitmask() as u8,
+            !fits_short.to_bitmask() as u8,
+        ];
+        let hole_bytes = holes.count_ones()
+            + (holes & over_byte).count_ones()
+            + 2 * (holes & over_short).count_ones();
+        if hole_bytes as usize > MAX_HOLE_BYTES {
             return None;
         }
+        let wide = fits_short.select(splat(Size::Short as u32), splat(Size::Long as u32));
+        let in_hole = fits_byte.select(splat(Size::Byte as u32), wide);
         let in_form = (numbers << Lane::CONSTANT_SHIFT) | Size::Constant as u32;
-        let sizes = empty.select(
-            zero,
-            constant.select(in_form, by_width(sizes.map(|size| size as u32))),
-        );
+        let sizes = empty.select(zero, constant.select(in_form, in_hole));
 
         is_delta
             .select(value, before)

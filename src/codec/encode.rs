@@ -164,10 +164,10 @@ impl Encoder {
                     found.context,
                     found.lanes.to_array(),
                 );
-                let (hash, numbers) = (shapes.hash(simd, &shape), found.numbers.to_array());
+                let numbers = found.numbers.to_array();
                 waiting.push(Waiting {
                     shape,
-                    hash,
+                    hash: 0,
                     numbers,
                 });
                 if waiting.len() == BATCH {
@@ -227,6 +227,9 @@ fn tokenize<S: Simd>(
     tokens: &mut Vec<u32>,
     holes: &mut Vec<u8>,
 ) {
+    for inst in &mut *waiting {
+        inst.hash = shapes.hash(simd, &inst.shape);
+    }
     let (start, mut end) = (tokens.len(), holes.len());
     tokens.resize(start + waiting.len(), 0);
     holes.resize(end + 16 * waiting.len(), 0);

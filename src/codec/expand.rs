@@ -7,7 +7,7 @@ use zerocopy::native_endian::U32;
 use super::form::{CONTEXTS, LANES, MAX_HOLE_BYTES, Traits};
 use super::list;
 use super::page::{Page, SLACK, Shape};
-use super::template::{HERE_SLOT, SCOPE_SLOT};
+use super::template::{HERE_SLOT, Places, SCOPE_SLOT};
 use crate::format::bytes::{Cursor, ends_early};
 use crate::ir::layout::Kind;
 use crate::{Error, Result};
@@ -106,10 +106,22 @@ impl Page<'_> {
         };
         let mut contexts = [[0; LANES]; CONTEXTS];
         let all = &self.shapes[..];
-        let mut shapes = self.tokens.iter().map(|&token| &all[token as usize]);
-        while let Some(shape) = state.run(&mut shapes) {
-            let template = shape.template;
-            let mut lanes = state.lanes(shape);
+        let fetch = |token: &u32| Fetched::new(&all[*token as usize]);
+        let Some((first, later)) = self.tokens.split_first() else {
+            return Ok(0);
+        };
+        let mut next = fetch(first);
+        for at in 0..=later.len() {
+            let token = later.get(at).unwrap_or(first);
+            let inst = std::mem::replace(&mut next, fetch(token));
+            let template = inst.shape.template;
+            let mut lanes = state.lanes(inst);
+            if !inst.places.is_special() {
+                state.put(inst, lanes);
+                state.pass(inst.places.words());
+                continue;
+            }
+
             if template.deltas != 0 {
                 let context = &mut contexts[usize::from(template.context) % CONTEXTS];
                 let last = u32x8::load_array_ref(simd, context);
@@ -118,13 +130,13 @@ impl Page<'_> {
                 lanes = is_delta.select(sum, lanes);
                 is_delta.select(sum, last).store_array(context);
             }
-            state.put(shape, lanes);
+            state.put(inst, lanes);
             let here = (self.imports.len() + names.len() - state.names.len()) as u32;
             if template.traits.has(Traits::SCOPE) {
                 state.bases =
                     u32x8::splat(simd, here) & (only(simd, HERE_SLOT) | only(simd, SCOPE_SLOT));
             }
-            let mut len = usize::from(template.words);
+            let mut len = inst.places.words();
             if template.traits.has(Traits::TEXT | Traits::LIST) {
                 if template.traits.has(Traits::TEXT) {
                     len += tail.text(simd, &mut state.words[len..])?;
@@ -153,36 +165,19 @@ struct State<'a, S: Simd> {
 }
 
 impl<S: Simd> State<'_, S> {
-    /// Expands instructions up to the first special one, which it gives.
-    #[inline(always)]
-    fn run<'s>(
-        &mut self,
-        shapes: &mut impl Iterator<Item = &'s Shape<'s>>,
-    ) -> Option<&'s Shape<'s>> {
-        loop {
-            let shape = shapes.next()?;
-            if shape.template.special {
-                return Some(shape);
-            }
-            let lanes = self.lanes(shape);
-            self.put(shape, lanes);
-            self.pass(usize::from(shape.template.words) % WINDOW);
-        }
-    }
-
     /// Takes the next instruction's holes, and works out all its lanes but the deltas.
     #[inline(always)]
-    fn lanes(&mut self, &Shape { template, ty }: &Shape<'_>) -> u32x8<S> {
-        let simd = self.at.simd;
+    fn lanes(&mut self, Fetched { shape, places }: Fetched<'_>) -> u32x8<S> {
+        let (simd, template) = (self.at.simd, shape.template);
         let vector = |lanes: &[u32; LANES]| u32x8::load_array_ref(simd, lanes);
         let hole_mask = u8x32::from_fn(simd, |at| if at % 16 < MAX_HOLE_BYTES { 0xff } else { 0 });
         let bytes = u8x32::block_splat(u8x16::from_slice(simd, &self.holes[..16])) & hole_mask;
-        self.holes = &self.holes[usize::from(template.hole_bytes % 16)..];
+        self.holes = &self.holes[places.hole_bytes()..];
         let numbers: u32x8<S> = bytes
             .swizzle_dyn_within_blocks(vector(&template.holes).to_bytes())
             .bitcast();
         (numbers ^ vector(&template.negate))
-            + (vector(&template.constants) + vector(&[ty, 0, 0, 0, 0, 0, 0, 0]))
+            + (vector(&template.constants) + vector(&[shape.ty, 0, 0, 0, 0, 0, 0, 0]))
             + self
                 .bases
                 .swizzle_dyn_within_blocks(vector(&template.bases).to_bytes())
@@ -190,29 +185,49 @@ impl<S: Simd> State<'_, S> {
 
     /// Writes an instruction up to its text and list.
     #[inline(always)]
-    fn put(&mut self, &Shape { template, .. }: &Shape<'_>, lanes: u32x8<S>) {
-        let simd = self.at.simd;
-        let window = &mut self.words[..WINDOW];
-        let (typed, value) = (usize::from(template.typed), usize::from(template.value));
-        lanes
-            .to_bytes()
-            .store_slice(window[typed + value..][..LANES].as_mut_bytes());
-        window[typed].set(lanes[0]);
-        window[template.name_at as usize].set(self.names[0]);
-        window[0].set(template.first_word);
-        self.names = &self.names[value..];
+    fn put(&mut self, Fetched { shape, places }: Fetched<'_>, lanes: u32x8<S>) {
+        let (simd, template) = (self.at.simd, shape.template);
+        let (name, first_word) = (self.names[0], template.first_word);
+        let ref_places = u32x8::load_array_ref(simd, &template.refs) + self.at;
+        self.names = &self.names[places.values()..];
         self.bases += u32x8::splat(simd, template.step) & only(simd, HERE_SLOT);
 
+        let window = &mut self.words[..WINDOW];
+        lanes
+            .to_bytes()
+            .store_slice(window[places.lanes_at()..][..LANES].as_mut_bytes());
+        window[places.type_at()].set(lanes[0]);
+        window[places.name_at()].set(name);
+        window[0].set(first_word);
+
         let refs = std::mem::take(&mut self.refs);
-        (u32x8::load_array_ref(simd, &template.refs) + self.at)
-            .store_slice(&mut refs[..2 * LANES][..LANES]);
-        self.refs = &mut refs[usize::from(template.ref_count) % (2 * LANES)..];
+        ref_places.store_slice(&mut refs[..2 * LANES][..LANES]);
+        self.refs = &mut refs[places.refs()..];
     }
 
     #[inline(always)]
     fn pass(&mut self, words: usize) {
         self.words = &mut std::mem::take(&mut self.words)[words..];
         self.at += words as u32;
+    }
+}
+
+/// An instruction's shape, looked up while the one before it is written.
+///
+/// That makes the addresses of its stores known early, so that they hold up no later load.
+#[derive(Clone, Copy)]
+struct Fetched<'a> {
+    shape: &'a Shape<'a>,
+    places: Places,
+}
+
+impl<'a> Fetched<'a> {
+    #[inline(always)]
+    fn new(shape: &'a Shape<'a>) -> Self {
+        Self {
+            shape,
+            places: shape.places,
+        }
     }
 }
 
@@ -225,16 +240,24 @@ fn only<S: Simd>(simd: S, slot: usize) -> u32x8<S> {
 /// Replaces the value numbers at `refs` by names. As a pass of its own, it keeps these lookups,
 /// whose number varies from one instruction to the next, from costing a branch each.
 fn rename(words: &mut [Word], refs: &[u32], names: &[u32]) -> Option<()> {
-    let mut one = |&at: &u32| {
-        let word = words.get_mut(at as usize)?;
-        word.set(*names.get(word.get() as usize)?);
-        Some(())
-    };
     let (groups, rest) = refs.as_chunks::<4>();
     for group in groups {
-        group.iter().try_for_each(&mut one)?;
+        rename_group(words, *group, names)?;
     }
-    rest.iter().try_for_each(one)
+    rest.iter()
+        .try_for_each(|&at| rename_group(words, [at], names))
+}
+
+#[inline(always)]
+fn rename_group<const N: usize>(words: &mut [Word], places: [u32; N], names: &[u32]) -> Option<()> {
+    let mut found = [0; N];
+    for (name, at) in found.iter_mut().zip(places) {
+        *name = *names.get(words.get(at as usize)?.get() as usize)?;
+    }
+    for (name, at) in found.into_iter().zip(places) {
+        words[at as usize].set(name);
+    }
+    Some(())
 }
 
 /// Reads the texts and lists.

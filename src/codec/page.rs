@@ -7,7 +7,7 @@ use fearless_simd::Level;
 use super::column;
 use super::form::Form;
 use super::priors::Priors;
-use super::template::{Template, Weight};
+use super::template::{Places, Template, Weight};
 use super::tree::Tree;
 use crate::format::bytes::{Cursor, unzigzag};
 use crate::format::header::{Boundary, Header};
@@ -47,6 +47,8 @@ pub(super) struct Shape<'a> {
     pub template: &'a Template,
     /// What the shape adds to lane 0.
     pub ty: u32,
+    /// The template's, one load nearer.
+    pub places: Places,
 }
 
 /// What a [`Page`] borrows. It can serve one page after another.
@@ -59,7 +61,7 @@ pub(crate) struct Buffers {
     ids: Vec<u32>,
     /// By shape.
     weights: Vec<Weight>,
-    /// The positions of the instructions that have children, and then anything.
+    /// The positions of the instructions that have children.
     parents: Vec<u32>,
     /// The column being read.
     numbers: Vec<u32>,
@@ -72,7 +74,6 @@ pub(crate) struct Page<'a> {
     /// The shape of each instruction, as a valid index.
     pub(super) tokens: &'a [u32],
     pub(super) shapes: Vec<Shape<'a>>,
-    weights: &'a [Weight],
     pub tree: Tree,
     /// The index, or 0 for none, of each value that comes before the page's own.
     pub imports: &'a [u32],
@@ -120,11 +121,11 @@ impl<'a> Page<'a> {
         weights.clear();
         weights.extend(shapes.iter().map(|shape| shape.template.weight));
         let totals = resolve(tokens, weights, parents);
-        let [words, hole_bytes, refs, values, parent_count] =
+        let [words, hole_bytes, refs, values] =
             totals.ok_or_else(|| Error::malformed("a token names no shape"))?;
 
         let mut children = Cursor(children);
-        column::read(level, &mut children, parent_count, numbers)?;
+        column::read(level, &mut children, parents.len(), numbers)?;
         children.finish()?;
         let counts = numbers.iter().map(|count| count.wrapping_add(1));
         let tree = Tree::walk(start, end, parents.iter().copied().zip(counts))?;
@@ -150,7 +151,6 @@ impl<'a> Page<'a> {
             level,
             tokens,
             shapes,
-            weights,
             tree,
             imports,
             ids,
@@ -176,14 +176,14 @@ impl<'a> Page<'a> {
     /// Writes the original id of each of the page's instructions, or 0, at its index in `all`.
     #[cfg(feature = "spirv")]
     pub fn spread_ids(&self, all: &mut [super::expand::Word]) {
-        let (mut tokens, weights, ids, mut next) = (self.tokens, self.weights, self.ids, 0);
+        let (mut tokens, shapes, ids, mut next) = (self.tokens, &self.shapes[..], self.ids, 0);
         for range in self.tree.stream().flatten() {
             let own = tokens.split_off(..range.len()).unwrap_or_default();
             for (slot, &token) in all[range.start as usize..range.end as usize]
                 .iter_mut()
                 .zip(own)
             {
-                let values = weights[token as usize].values();
+                let values = shapes[token as usize].places.values();
                 slot.set(ids.get(next).map_or(0, |id| id * values as u32));
                 next += values;
             }
@@ -194,12 +194,12 @@ impl<'a> Page<'a> {
     pub fn value_indices(&self, out: &mut Vec<u32>) {
         let mut next = out.len();
         out.resize(next + self.values + 1, 0);
-        let (mut tokens, weights, slots) = (self.tokens, self.weights, &mut out[..]);
+        let (mut tokens, shapes, slots) = (self.tokens, &self.shapes[..], &mut out[..]);
         for range in self.tree.stream().flatten() {
             let own = tokens.split_off(..range.len()).unwrap_or_default();
             for (index, &token) in (range.start..).zip(own) {
                 slots[next] = index;
-                next += weights[token as usize].values();
+                next += shapes[token as usize].places.values();
             }
         }
         out.pop();
@@ -242,7 +242,11 @@ fn read_shapes<'a>(
             .get(at)
             .ok_or_else(|| Error::malformed("a shape names no form"))?;
         typed += usize::from(template.type_in_shape);
-        shapes.push(Shape { template, ty: 0 });
+        shapes.push(Shape {
+            template,
+            ty: 0,
+            places: template.places,
+        });
     }
 
     column::read(setting.level, input, typed, numbers)?;
@@ -261,27 +265,28 @@ fn read_shapes<'a>(
 /// Turns tokens into indices of shapes, notes the positions of the parents, and gives the fields
 /// of the summed weights.
 #[inline(never)]
-fn resolve(tokens: &mut [u32], weights: &[Weight], parents: &mut Vec<u32>) -> Option<[usize; 5]> {
-    let mut totals = [0; 5];
-    let mut defined = 0;
+fn resolve(tokens: &mut [u32], weights: &[Weight], parents: &mut Vec<u32>) -> Option<[usize; 4]> {
+    let (mut totals, mut defined) = ([0; 4], 0);
+    parents.clear();
     for (start, batch) in (0..)
         .step_by(Weight::BATCH)
         .zip(tokens.chunks_mut(Weight::BATCH))
     {
-        let known_parents = totals[4];
-        if parents.len() < known_parents + Weight::BATCH {
-            parents.resize(known_parents + Weight::BATCH, 0);
-        }
-        let parents = &mut parents[known_parents..][..Weight::BATCH];
-        let mut sum = Weight(0);
-        for (position, token) in (start..).zip(batch) {
+        let (mut sum, mut is_parent) = (0_u64, 0);
+        for token in &mut *batch {
             defined += u32::from(*token == 0);
             *token = select_unpredictable(*token == 0, defined, *token) - 1;
-            parents[sum.parents() % Weight::BATCH] = position;
-            sum.0 += weights.get(*token as usize)?.0;
+            let Weight(weight) = *weights.get(*token as usize)?;
+            sum = sum.wrapping_add(weight);
+            is_parent = is_parent >> 1 | weight & Weight::PARENT;
         }
-        for (total, field) in totals.iter_mut().zip(sum.fields()) {
+        for (total, field) in totals.iter_mut().zip(Weight(sum).fields()) {
             *total += field;
+        }
+        is_parent >>= Weight::BATCH - batch.len();
+        while is_parent != 0 {
+            parents.push(start + is_parent.trailing_zeros());
+            is_parent &= is_parent - 1;
         }
     }
     Some(totals)

@@ -131,8 +131,8 @@ impl Packer<'_, '_> {
     #[inline(always)]
     fn pack(&mut self, template: &Template) -> Record {
         let window = &self.words[..16];
-        let ty = window[1].get() * u32::from(template.typed);
-        let first = 1 + usize::from(template.typed) + usize::from(template.value);
+        let ty = window[1].get() * template.places.type_at() as u32;
+        let first = 1 + template.places.lanes_at();
         let count = template.traits.operand_lanes();
         if template.traits.has(Traits::TEXT | Traits::LIST) || template.layout == Layout::MIXED.0 {
             return self.pack_long(template, ty, first);

@@ -19,44 +19,104 @@ const NO_HOLE: u32 = u32::from_le_bytes([MAX_HOLE_BYTES as u8; 4]);
 pub(super) struct Weight(pub u64);
 
 impl Weight {
-    /// How many weights can be summed before a field might overflow.
-    pub const BATCH: usize = 256;
+    /// How many weights are summed at a time.
+    pub const BATCH: usize = 64;
     const BITS: u32 = 12;
+    /// Set for a parent. The sum of these bits is of no use.
+    pub const PARENT: u64 = 1 << 63;
 
-    /// Words, hole bytes, references, values and parents.
+    /// Words, hole bytes, references and values.
     #[inline]
-    fn new(fields: [u8; 5]) -> Self {
-        Self(
-            fields
-                .iter()
-                .rfold(0, |all, &field| all << Self::BITS | u64::from(field)),
-        )
+    fn new(fields: [u8; 4], parent: bool) -> Self {
+        let sizes = fields
+            .iter()
+            .rfold(0, |all, &field| all << Self::BITS | u64::from(field));
+        Self(sizes | (Self::PARENT * u64::from(parent)))
     }
 
     #[inline]
-    pub fn fields(self) -> [usize; 5] {
+    pub fn fields(self) -> [usize; 4] {
         std::array::from_fn(|at| (self.0 >> (Self::BITS * at as u32)) as usize % (1 << Self::BITS))
-    }
-
-    #[inline]
-    pub fn values(self) -> usize {
-        self.fields()[3]
-    }
-
-    #[inline]
-    pub fn parents(self) -> usize {
-        (self.0 >> (4 * Self::BITS)) as usize
     }
 }
 
-/// The word that an instruction's own name goes to. As an enum, it needs no bounds check.
+/// All that decides where an instruction's words go and where the next one's come from, in one
+/// register. Each field is so narrow that it needs no bounds check.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) enum NameAt {
-    /// It has none, and the first word overwrites it.
-    #[default]
-    Nowhere,
-    First,
-    AfterType,
+pub(super) struct Places(u32);
+
+impl Places {
+    const SPECIAL: u32 = 1 << 31;
+
+    #[inline]
+    fn new([words, hole_bytes, refs]: [u8; 3], typed: bool, value: bool, special: bool) -> Self {
+        let (typed, value) = (u8::from(typed), u8::from(value));
+        let fields = [
+            words,
+            hole_bytes,
+            refs,
+            value,
+            typed,
+            value << typed,
+            typed + value,
+        ];
+        let places = fields
+            .iter()
+            .rfold(0, |all, &field| all << 4 | u32::from(field));
+        Self(places | (Self::SPECIAL * u32::from(special)))
+    }
+
+    #[inline(always)]
+    fn field(self, at: u32, bits: u32) -> usize {
+        (self.0 >> (4 * at)) as usize % (1 << bits)
+    }
+
+    /// The number of words, without text and list.
+    #[inline(always)]
+    pub fn words(self) -> usize {
+        self.field(0, 4)
+    }
+
+    #[inline(always)]
+    pub fn hole_bytes(self) -> usize {
+        self.field(1, 4)
+    }
+
+    /// The number of references, with the type.
+    #[inline(always)]
+    pub fn refs(self) -> usize {
+        self.field(2, 4)
+    }
+
+    /// 1 for a value, or 0.
+    #[inline(always)]
+    pub fn values(self) -> usize {
+        self.field(3, 1)
+    }
+
+    /// The word of the type. Without one it is 0, which is overwritten last.
+    #[inline(always)]
+    pub fn type_at(self) -> usize {
+        self.field(4, 1)
+    }
+
+    /// The word of the instruction's own name, or 0.
+    #[inline(always)]
+    pub fn name_at(self) -> usize {
+        self.field(5, 2)
+    }
+
+    /// The word before the operands, where lane 0 lands.
+    #[inline(always)]
+    pub fn lanes_at(self) -> usize {
+        self.field(6, 2)
+    }
+
+    /// Whether there are deltas, a text, a list or a scope.
+    #[inline(always)]
+    pub fn is_special(self) -> bool {
+        self.0 & Self::SPECIAL != 0
+    }
 }
 
 /// All that the decoder needs for the instructions of one form.
@@ -70,18 +130,15 @@ pub(crate) struct Template {
     pub(super) step: u32,
     /// The kinds of the operands in the lanes, three bits each.
     pub(super) kinds: u32,
+    pub(super) places: Places,
     pub(super) traits: Traits,
-    pub(super) words: u8,
-    pub(super) hole_bytes: u8,
-    pub(super) ref_count: u8,
-    pub(super) typed: bool,
-    pub(super) value: bool,
-    pub(super) name_at: NameAt,
+    /// The layout, if text and list add no operands.
+    pub(super) layout: u16,
+    /// The number of operands in the lanes.
+    pub(super) operands: u8,
     /// A bit for each lane that is a delta.
     pub(super) deltas: u8,
     pub(super) context: u8,
-    /// Whether it has deltas, a text, a list or a scope.
-    pub(super) special: bool,
     pub(super) type_in_shape: bool,
     /// The shuffle that takes each lane's number from the holes.
     pub(super) holes: [u32; LANES],
@@ -92,10 +149,6 @@ pub(crate) struct Template {
     pub(super) constants: [u32; LANES],
     /// The places of the references among the instruction's words.
     pub(super) refs: [u32; LANES],
-    /// The layout, if text and list add no operands.
-    pub(super) layout: u16,
-    /// The number of operands in the lanes.
-    pub(super) operands: u8,
 }
 
 /// What a lane's base and size come to.
@@ -179,15 +232,13 @@ impl Template {
 
         let words = 1 + before_operands as u8 + traits.operand_lanes() as u8;
         let parent = traits.has(Traits::PARENT);
-        template.weight = Weight::new([words, hole_bytes, refs as u8, value.into(), parent.into()]);
+        template.weight = Weight::new([words, hole_bytes, refs as u8, value.into()], parent);
         template.first_word = u32::from(words) << 16 | u32::from(form.op);
-        (template.words, template.hole_bytes, template.ref_count) = (words, hole_bytes, refs as u8);
-        (template.typed, template.value, template.step) = (typed, value, value.into());
-        template.name_at = [NameAt::Nowhere, NameAt::First, NameAt::AfterType]
-            [usize::from(value) << u8::from(typed)];
+        let special = (deltas != 0) | traits.has(Traits::TEXT | Traits::LIST | Traits::SCOPE);
+        template.places = Places::new([words, hole_bytes, refs as u8], typed, value, special);
+        template.step = value.into();
         (template.traits, template.kinds, template.operands) = (traits, kinds, operands);
         (template.deltas, template.context) = (deltas, form.context);
-        template.special = (deltas != 0) | traits.has(Traits::TEXT | Traits::LIST | Traits::SCOPE);
         template.type_in_shape = form.type_in_shape();
         template.layout = match usize::from(operands) {
             ..=Layout::MAX_SPELLED => Layout::spelled(kinds as u16).0,

@@ -5,7 +5,7 @@ use std::io::Cursor;
 
 use zstd::zstd_safe::zstd_sys::ZSTD_EndDirective::{ZSTD_e_end, ZSTD_e_flush};
 use zstd::zstd_safe::{
-    CCtx, CDict, CParameter, DCtx, DDict, DParameter, ErrorCode, FrameFormat, InBuffer, OutBuffer,
+    CCtx, CDict, CParameter, DCtx, DParameter, ErrorCode, FrameFormat, InBuffer, OutBuffer,
     ResetDirective, compress_bound, get_error_name,
 };
 
@@ -19,20 +19,29 @@ const THOROUGH: u8 = 10;
 /// the same with it, as the dictionary starts from the default repeat offsets.
 const SMALL: usize = 16 << 10;
 
+/// How many contexts a thread keeps for each direction.
+const KEPT: usize = 6;
+
 thread_local! {
-    // Setting a context up takes longer than coding a small module.
-    static COMPRESSORS: RefCell<Vec<((u8, u8), CCtx<'static>)>> = const { RefCell::new(Vec::new()) };
-    static DECOMPRESSOR: RefCell<Decompressor> = RefCell::default();
+    // Setting a context up takes longer than coding a small module, and so does changing its
+    // dictionary. These are by priors and level.
+    static COMPRESSORS: RefCell<Vec<([u8; 2], CCtx<'static>)>> = const { RefCell::new(Vec::new()) };
+    static DECOMPRESSORS: RefCell<Vec<(u8, DCtx<'static>)>> = const { RefCell::new(Vec::new()) };
 }
 
-#[derive(Default)]
-struct Decompressor {
-    context: Option<DCtx<'static>>,
-    dictionaries: Vec<(u8, DDict<'static>)>,
+/// The context for `key`, which is made if it is not kept.
+fn kept<K: PartialEq, C>(
+    contexts: &mut Vec<(K, C)>,
+    key: K,
+    make: impl FnOnce() -> Result<C, ErrorCode>,
+) -> Result<&mut C, ErrorCode> {
+    if let Some(at) = contexts.iter().position(|(kept, _)| *kept == key) {
+        return Ok(&mut contexts[at].1);
+    }
+    contexts.truncate(KEPT - 1);
+    contexts.insert(0, (key, make()?));
+    Ok(&mut contexts[0].1)
 }
-
-/// How many pairs of priors and level a thread keeps a context for.
-const KEPT: usize = 2;
 
 pub(super) fn compress(
     priors: &'static Priors,
@@ -48,17 +57,7 @@ pub(super) fn compress(
         Priors::none()
     };
     let result = COMPRESSORS.with_borrow_mut(|contexts| {
-        let key = (priors.id, level);
-        if !contexts.iter().any(|(kept, _)| *kept == key) {
-            contexts.truncate(KEPT - 1);
-            contexts.insert(0, (key, compressor(priors, level)?));
-        }
-        let at = contexts
-            .iter()
-            .position(|(kept, _)| *kept == key)
-            .unwrap_or(0);
-        let context = &mut contexts[at].1;
-
+        let context = kept(contexts, [priors.id, level], || compressor(priors, level))?;
         let start = out.len();
         out.reserve(compress_bound(raw.len()));
         let mut end = Cursor::new(&mut *out);
@@ -115,33 +114,17 @@ fn in_blocks(context: &mut CCtx<'_>, raw: &[u8], breaks: &[usize]) -> Result<Vec
 }
 
 pub(super) fn decompress(priors: &'static Priors, stored: &[u8], raw: &mut [u8]) -> Result<usize> {
-    let result = DECOMPRESSOR.with_borrow_mut(
-        |Decompressor {
-             context,
-             dictionaries,
-         }| {
-            let context = match context {
-                Some(context) => context,
-                None => {
-                    let context = context.insert(DCtx::create());
-                    context.set_parameter(DParameter::Format(FrameFormat::Magicless))?;
-                    context
-                }
-            };
-            if priors.dictionary.is_empty() {
-                return context.decompress(raw, stored);
-            }
-            let at = dictionaries
-                .iter()
-                .position(|(id, _)| *id == priors.id)
-                .unwrap_or_else(|| {
-                    dictionaries.push((priors.id, DDict::create_by_reference(priors.dictionary)));
-                    dictionaries.len() - 1
-                });
-            context.decompress_using_ddict(raw, stored, &dictionaries[at].1)
-        },
-    );
+    let result = DECOMPRESSORS.with_borrow_mut(|contexts| {
+        kept(contexts, priors.id, || decompressor(priors))?.decompress(raw, stored)
+    });
     result.map_err(|code| Error::malformed(describe(code)))
+}
+
+fn decompressor(priors: &'static Priors) -> Result<DCtx<'static>, ErrorCode> {
+    let mut context = DCtx::create();
+    context.set_parameter(DParameter::Format(FrameFormat::Magicless))?;
+    context.load_dictionary(priors.dictionary)?;
+    Ok(context)
 }
 
 fn describe(code: ErrorCode) -> String {

@@ -53,24 +53,33 @@ impl<'a> Cursor<'a> {
         Ok(u32::from_le_bytes(*bytes))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn varint64(&mut self) -> Result<u64> {
-        let first = self.byte()?;
-        let mut value = u64::from(first & 0x7f);
-        if first < 0x80 {
-            return Ok(value);
-        }
-        for shift in (7..64).step_by(7) {
+        let (value, rest) = match *self.0 {
+            [only @ ..0x80, ref rest @ ..] => (only.into(), rest),
+            [low, high @ ..0x80, ref rest @ ..] => {
+                (u64::from(low & 0x7f) | u64::from(high) << 7, rest)
+            }
+            _ => self.long_varint()?,
+        };
+        self.0 = rest;
+        Ok(value)
+    }
+
+    /// By value, so that a cursor in a hot loop can stay in registers.
+    fn long_varint(mut self) -> Result<(u64, &'a [u8])> {
+        let mut value = 0;
+        for shift in (0..64).step_by(7) {
             let byte = self.byte()?;
             value |= u64::from(byte & 0x7f) << shift;
             if byte < 0x80 && (shift < 63 || byte < 2) {
-                return Ok(value);
+                return Ok((value, self.0));
             }
         }
         Err(too_large())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn varint(&mut self) -> Result<u32> {
         u32::try_from(self.varint64()?).map_err(|_| too_large())
     }

@@ -42,7 +42,7 @@ impl Options {
     /// The levels that there are.
     pub const LEVELS: RangeInclusive<u8> = 1..=22;
     /// The level unless another is set.
-    pub const DEFAULT_LEVEL: u8 = 2;
+    pub const DEFAULT_LEVEL: u8 = 1;
     /// From this level on, size matters more than the time to the first instruction.
     const LARGE_PAGES: u8 = 16;
 

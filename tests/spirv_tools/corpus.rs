@@ -12,9 +12,6 @@ use crate::dead_code::remove_dead_code;
 use crate::lines::insert_at_random;
 use crate::support::count;
 
-/// `spirv-val` knows the bit `DecodeVectorFunc`, but our grammar does not.
-const NEWER_THAN_THE_GRAMMAR: &str = "the unknown TensorAddressingOperands";
-
 /// What `spirv-val` has against `module`.
 fn objection(module: &Module, options: &[&str]) -> Option<String> {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -71,9 +68,7 @@ fn trim_every_way(folder: &str) {
                 Ok(result) => Some((what, result)),
                 Err(error) => {
                     assert_eq!(error.kind(), ErrorKind::Unsupported, "{path:?}: {error}");
-                    let is_excused = error.message().contains(NEWER_THAN_THE_GRAMMAR)
-                        || objection(&module, &[]).is_some();
-                    assert!(is_excused, "{path:?}: {error}");
+                    assert!(objection(&module, &[]).is_some(), "{path:?}: {error}");
                     None
                 }
             });

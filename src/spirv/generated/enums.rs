@@ -1067,6 +1067,7 @@ enumerations! {
         DOT_PRODUCT_FLOAT16_ACC_FLOAT16VALVE = 6913, "DotProductFloat16AccFloat16VALVE";
         DOT_PRODUCT_B_FLOAT16_ACC_VALVE = 6914, "DotProductBFloat16AccVALVE";
         DOT_PRODUCT_FLOAT8_ACC_FLOAT32VALVE = 6915, "DotProductFloat8AccFloat32VALVE";
+        COOPERATIVE_MATRIX_DECODE_VECTOR_NV = 5447, "CooperativeMatrixDecodeVectorNV";
     }
     RayQueryIntersection {
         RAY_QUERY_CANDIDATE_INTERSECTION_KHR = 0, "RayQueryCandidateIntersectionKHR";
@@ -1119,6 +1120,7 @@ enumerations! {
         NONE = 0x0000, "None";
         TENSOR_VIEW = 0x0001, "TensorView";
         DECODE_FUNC = 0x0002, "DecodeFunc";
+        DECODE_VECTOR_FUNC = 4, "DecodeVectorFunc";
     }
     InitializationModeQualifier {
         INIT_ON_DEVICE_REPROGRAM_ALTERA = 0, "InitOnDeviceReprogramALTERA";
