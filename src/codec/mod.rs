@@ -19,6 +19,7 @@ pub(crate) mod hints;
 mod lanes;
 mod list;
 pub(crate) mod locs;
+pub(crate) mod order;
 pub(crate) mod page;
 pub(crate) mod priors;
 mod records;

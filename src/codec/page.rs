@@ -63,6 +63,8 @@ pub(crate) struct Buffers {
     weights: Vec<Weight>,
     /// The positions of the instructions that have children.
     parents: Vec<u32>,
+    /// A bit for each instruction that is a value.
+    is_value: Vec<u8>,
     /// The column being read.
     numbers: Vec<u32>,
 }
@@ -74,11 +76,15 @@ pub(crate) struct Page<'a> {
     /// The shape of each instruction, as a valid index.
     pub(super) tokens: &'a [u32],
     pub(super) shapes: Vec<Shape<'a>>,
+    /// A bit for each instruction that is a value, and then a byte more.
+    pub(super) is_value: &'a [u8],
     pub tree: Tree,
     /// The index, or 0 for none, of each value that comes before the page's own.
     pub imports: &'a [u32],
     /// The original id of each of the page's own values, if the module has ids.
     pub ids: &'a [u32],
+    /// The same, with room to load a vector from any.
+    pub(super) padded_ids: &'a [u32],
     /// The number of words and of references, without those of texts and lists.
     pub(super) words: usize,
     pub(super) refs: usize,
@@ -111,6 +117,7 @@ impl<'a> Page<'a> {
             ids,
             weights,
             parents,
+            is_value,
             numbers,
         } = buffers;
         let mut input = Cursor(&padded[..padded.len() - SLACK]);
@@ -120,7 +127,7 @@ impl<'a> Page<'a> {
         let shapes = read_shapes(&mut input, zeros(tokens), setting, forms, numbers)?;
         weights.clear();
         weights.extend(shapes.iter().map(|shape| shape.template.weight));
-        let totals = resolve(tokens, weights, parents);
+        let totals = resolve(tokens, weights, parents, is_value);
         let [words, hole_bytes, refs, values] =
             totals.ok_or_else(|| Error::malformed("a token names no shape"))?;
 
@@ -144,6 +151,9 @@ impl<'a> Page<'a> {
         if ids.contains(&0) {
             return Err(Error::malformed("a value has the original id 0"));
         }
+        let id_count = ids.len();
+        ids.extend([0; super::order::STEP]);
+        let (padded_ids, ids) = (&ids[..], &ids[..id_count]);
         let holes = &padded[padded.len() - SLACK - input.0.len()..];
         input.take(hole_bytes)?;
         let strings = &holes[hole_bytes..];
@@ -151,9 +161,11 @@ impl<'a> Page<'a> {
             level,
             tokens,
             shapes,
+            is_value,
             tree,
             imports,
             ids,
+            padded_ids,
             words,
             refs,
             values,
@@ -171,38 +183,6 @@ impl<'a> Page<'a> {
         let extras = Traits::TYPED | Traits::VALUE | Traits::TEXT | Traits::LIST;
         (template.first_word as u16, template.layout) == (op, layout.0)
             && !template.traits.has(extras)
-    }
-
-    /// Writes the original id of each of the page's instructions, or 0, at its index in `all`.
-    #[cfg(feature = "spirv")]
-    pub fn spread_ids(&self, all: &mut [super::expand::Word]) {
-        let (mut tokens, shapes, ids, mut next) = (self.tokens, &self.shapes[..], self.ids, 0);
-        for range in self.tree.stream().flatten() {
-            let own = tokens.split_off(..range.len()).unwrap_or_default();
-            for (slot, &token) in all[range.start as usize..range.end as usize]
-                .iter_mut()
-                .zip(own)
-            {
-                let values = shapes[token as usize].places.values();
-                slot.set(ids.get(next).map_or(0, |id| id * values as u32));
-                next += values;
-            }
-        }
-    }
-
-    /// Appends the index of each of the page's own values.
-    pub fn value_indices(&self, out: &mut Vec<u32>) {
-        let mut next = out.len();
-        out.resize(next + self.values + 1, 0);
-        let (mut tokens, shapes, slots) = (self.tokens, &self.shapes[..], &mut out[..]);
-        for range in self.tree.stream().flatten() {
-            let own = tokens.split_off(..range.len()).unwrap_or_default();
-            for (index, &token) in (range.start..).zip(own) {
-                slots[next] = index;
-                next += shapes[token as usize].places.values();
-            }
-        }
-        out.pop();
     }
 }
 
@@ -262,33 +242,43 @@ fn read_shapes<'a>(
     Ok(shapes)
 }
 
-/// Turns tokens into indices of shapes, notes the positions of the parents, and gives the fields
-/// of the summed weights.
+/// Turns tokens into indices of shapes, and notes the parents and the values. Gives the numbers
+/// of words, hole bytes, references and values.
 #[inline(never)]
-fn resolve(tokens: &mut [u32], weights: &[Weight], parents: &mut Vec<u32>) -> Option<[usize; 4]> {
+fn resolve(
+    tokens: &mut [u32],
+    weights: &[Weight],
+    parents: &mut Vec<u32>,
+    is_value: &mut Vec<u8>,
+) -> Option<[usize; 4]> {
     let (mut totals, mut defined) = ([0; 4], 0);
     parents.clear();
+    is_value.clear();
     for (start, batch) in (0..)
         .step_by(Weight::BATCH)
         .zip(tokens.chunks_mut(Weight::BATCH))
     {
-        let (mut sum, mut is_parent) = (0_u64, 0);
+        let (mut sum, mut flags) = (0_u64, 0);
         for token in &mut *batch {
             defined += u32::from(*token == 0);
             *token = select_unpredictable(*token == 0, defined, *token) - 1;
             let Weight(weight) = *weights.get(*token as usize)?;
             sum = sum.wrapping_add(weight);
-            is_parent = is_parent >> 1 | weight & Weight::PARENT;
+            flags = flags >> 1 | weight & Weight::FLAGS;
         }
-        for (total, field) in totals.iter_mut().zip(Weight(sum).fields()) {
-            *total += field;
+        flags >>= Weight::BATCH - batch.len();
+        let (values, mut is_parent) = (flags as u32, (flags >> 32) as u32);
+        is_value.extend(values.to_le_bytes());
+        totals[3] += values.count_ones() as usize;
+        for (total, size) in totals.iter_mut().zip(Weight(sum).sizes()) {
+            *total += size;
         }
-        is_parent >>= Weight::BATCH - batch.len();
         while is_parent != 0 {
             parents.push(start + is_parent.trailing_zeros());
             is_parent &= is_parent - 1;
         }
     }
+    is_value.push(0);
     Some(totals)
 }
 

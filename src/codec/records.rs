@@ -1,11 +1,15 @@
 //! Decodes a page into the model's tables.
 
+use std::hint::select_unpredictable;
+
 use zerocopy::FromZeros;
 use zerocopy::little_endian::U32;
 
-use super::expand::{Names, Output, Word};
+use super::expand::{Output, Word};
 use super::form::Traits;
+use super::order::STEP;
 use super::page::Page;
+use super::scratch::Work;
 use super::template::Template;
 use crate::ir::Op;
 use crate::ir::layout::{Kind, Layout};
@@ -16,13 +20,13 @@ use crate::{Error, ErrorKind, Result};
 impl Page<'_> {
     /// Appends the page's instructions to `tables`, whose spans must end where the page starts.
     /// The root's child run is the caller's to add.
-    pub fn append_to(
-        &self,
-        tables: &mut Tables<'_>,
-        has_ids: bool,
-        names: &mut Names,
-        words: &mut Vec<Word>,
-    ) -> Result<()> {
+    pub fn append_to(&self, tables: &mut Tables<'_>, has_ids: bool, work: &mut Work) -> Result<()> {
+        let Work {
+            names,
+            words,
+            records,
+            ids,
+        } = work;
         let Tables {
             heads,
             bodies,
@@ -57,27 +61,31 @@ impl Page<'_> {
             kinds: Vec::new(),
             operands: Vec::new(),
         };
+        records.resize(self.tokens.len(), Record::new_zeroed());
+        packer.pack(self, records);
+
         heads.runs.to_mut().extend_from_slice(&self.tree.head_runs);
         bodies.runs.to_mut().extend_from_slice(&self.tree.body_runs);
-        heads.records.to_mut().reserve(self.tree.heads.len());
-        bodies.records.to_mut().reserve(self.tree.bodies.len());
-        let (mut tokens, mut ids) = (self.tokens, self.ids.iter());
+        let lens = [self.tree.heads.len(), self.tree.bodies.len()];
+        let mut columns = [heads.records.to_mut(), bodies.records.to_mut()];
+        for (column, len) in columns.iter_mut().zip(lens) {
+            column.reserve(len);
+        }
+        let mut records = &records[..];
         for ranges in self.tree.stream() {
-            for (span, range) in [&mut *heads, &mut *bodies].into_iter().zip(ranges) {
-                let own = tokens.split_off(..range.len()).unwrap_or_default();
-                let templates = own
-                    .iter()
-                    .map(|&token| self.shapes[token as usize].template);
-                span.records
+            for (column, range) in columns.iter_mut().zip(ranges) {
+                column.extend_from_slice(records.split_off(..range.len()).unwrap_or_default());
+            }
+        }
+        if has_ids {
+            for (ids, len) in ids.iter_mut().zip(lens) {
+                ids.resize(len + STEP, 0);
+            }
+            self.spread_ids(ids.each_mut().map(Vec::as_mut_slice));
+            for ((span, ids), len) in [heads, bodies].into_iter().zip(ids).zip(lens) {
+                span.ids
                     .to_mut()
-                    .extend(templates.clone().map(|template| packer.pack(template)));
-                if has_ids {
-                    span.ids.to_mut().extend(templates.map(|template| {
-                        let id = ids.as_slice().first().map_or(0, |id| id * template.step);
-                        ids = ids.as_slice()[template.step as usize..].iter();
-                        U32::new(id)
-                    }));
-                }
+                    .extend(ids[..len].iter().copied().map(U32::new));
             }
         }
         Ok(())
@@ -128,39 +136,68 @@ struct Packer<'a, 't> {
 }
 
 impl Packer<'_, '_> {
-    #[inline(always)]
-    fn pack(&mut self, template: &Template) -> Record {
-        let window = &self.words[..16];
-        let ty = window[1].get() * template.places.type_at() as u32;
-        let first = 1 + template.places.lanes_at();
-        let count = template.traits.operand_lanes();
-        if template.traits.has(Traits::TEXT | Traits::LIST) || template.layout == Layout::MIXED.0 {
-            return self.pack_long(template, ty, first);
+    /// Fills `records`, one for each instruction of `page`.
+    fn pack(&mut self, page: &Page<'_>, records: &mut [Record]) {
+        let mut insts = page
+            .tokens
+            .iter()
+            .map(|&token| page.shapes[token as usize].template)
+            .zip(records);
+        // A byte of a list gives at most two words and their kinds, and a text one word.
+        // With room for the lanes of every instruction, writing them needs no branch.
+        let (mut end, room) = (
+            self.pools.externals.len(),
+            page.words + 3 * page.lists.len() + 2 * page.tokens.len() + 8,
+        );
+        let mut spare = std::mem::take(self.pools.externals.to_mut());
+        spare.resize(end + room, U32::ZERO);
+        loop {
+            let (mut words, externals) = (self.words, &mut spare[..]);
+            let long = insts.find_map(|(template, record)| {
+                if template.traits.has(Traits::TEXT | Traits::LIST)
+                    | (template.layout == Layout::MIXED.0)
+                {
+                    return Some((template, record));
+                }
+                let (window, count) = (&words[..16], template.traits.operand_lanes());
+                let first = 1 + template.places.lanes_at();
+                let lanes: [_; 8] = std::array::from_fn(|at| U32::new(window[first + at].get()));
+                externals[end..end + 8].copy_from_slice(&lanes);
+                let inline = [0, 1].map(|at| lanes[at].get() * u32::from(at < count));
+                let is_external = count > Layout::INLINE_WORDS;
+                let external = [end as u32, template.operands.into()];
+                *record = Record {
+                    op: (template.first_word as u16).into(),
+                    layout: template.layout.into(),
+                    ty: (window[1].get() * template.places.type_at() as u32).into(),
+                    payload: select_unpredictable(is_external, external, inline).map(U32::new),
+                };
+                end += count * usize::from(is_external);
+                words = &words[first + count..];
+                None
+            });
+            self.words = words;
+            let Some((template, record)) = long else {
+                break;
+            };
+            *record = self.pack_long(template);
+            if let taken @ 1.. = self.pools.externals.len() {
+                spare[end..end + taken].copy_from_slice(&self.pools.externals);
+                self.pools.externals.to_mut().clear();
+                record.payload[0].set(end as u32);
+                end += taken;
+            }
         }
-        let mut record = Record::new_zeroed();
-        record.op.set(template.first_word as u16);
-        record.layout.set(template.layout);
-        record.ty.set(ty);
-        if count <= Layout::INLINE_WORDS {
-            let word = |at: usize| U32::new(window[first + at].get() * u32::from(at < count));
-            record.payload = [word(0), word(1)];
-        } else {
-            let externals = self.pools.externals.to_mut();
-            let start = externals.len();
-            record.payload = [start as u32, template.operands.into()].map(U32::new);
-            externals.extend(
-                window[first..first + 8]
-                    .iter()
-                    .map(|word| U32::new(word.get())),
-            );
-            externals.truncate(start + count);
-        }
-        self.words = &self.words[first + count..];
-        record
+        spare.truncate(end);
+        self.pools.externals = spare.into();
     }
 
+    /// The record of an instruction with a text, a list or many kinds. Its external words go to
+    /// the pools, which must have none.
     #[inline(never)]
-    fn pack_long(&mut self, template: &Template, ty: u32, first: usize) -> Record {
+    fn pack_long(&mut self, template: &Template) -> Record {
+        let ty = self.words[1].get() * template.places.type_at() as u32;
+        let first = 1 + template.places.lanes_at();
         self.kinds.clear();
         let lanes = (0..template.operands).map(|at| template.kinds >> (3 * at));
         self.kinds.extend(lanes.filter_map(Kind::from_bits));

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use super::expand::{Names, Word};
 use super::page::Buffers;
+use crate::ir::record::Record;
 
 /// The most bytes of decoded slices after which a thread keeps its buffers.
 const KEEP_UP_TO: usize = 1 << 20;
@@ -18,8 +19,18 @@ thread_local! {
 pub(crate) struct Scratch {
     /// For each page that is parsed at one time: its decoded slices, and what it borrows.
     pages: Vec<(Vec<u8>, Buffers)>,
-    names: Names,
-    words: Vec<Word>,
+    work: Work,
+}
+
+/// The buffers for expanding one page at a time.
+#[derive(Debug, Default)]
+pub(crate) struct Work {
+    pub names: Names,
+    pub words: Vec<Word>,
+    /// Records in stream order.
+    pub records: Vec<Record>,
+    /// The original ids of heads and of descendants.
+    pub ids: [Vec<u32>; 2],
 }
 
 impl Scratch {
@@ -27,17 +38,13 @@ impl Scratch {
     #[inline]
     pub fn with<T>(
         pages: usize,
-        decode: impl FnOnce(&mut [(Vec<u8>, Buffers)], &mut Names, &mut Vec<Word>) -> T,
+        decode: impl FnOnce(&mut [(Vec<u8>, Buffers)], &mut Work) -> T,
     ) -> T {
         let mut scratch = KEPT.take().unwrap_or_default();
         if scratch.pages.len() < pages {
             scratch.pages.resize_with(pages, Default::default);
         }
-        let result = decode(
-            &mut scratch.pages[..pages],
-            &mut scratch.names,
-            &mut scratch.words,
-        );
+        let result = decode(&mut scratch.pages[..pages], &mut scratch.work);
         if scratch
             .pages
             .iter()

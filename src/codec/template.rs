@@ -20,22 +20,22 @@ pub(super) struct Weight(pub u64);
 
 impl Weight {
     /// How many weights are summed at a time.
-    pub const BATCH: usize = 64;
-    const BITS: u32 = 12;
-    /// Set for a parent. The sum of these bits is of no use.
-    pub const PARENT: u64 = 1 << 63;
+    pub const BATCH: usize = 32;
+    const BITS: u32 = 10;
+    /// The flags, each at the top of a half. Their sums are of no use.
+    pub const FLAGS: u64 = 1 << 63 | 1 << 31;
 
-    /// Words, hole bytes, references and values.
+    /// Words, hole bytes and references.
     #[inline]
-    fn new(fields: [u8; 4], parent: bool) -> Self {
-        let sizes = fields
+    fn new(sizes: [u8; 3], value: bool, parent: bool) -> Self {
+        let sizes = sizes
             .iter()
-            .rfold(0, |all, &field| all << Self::BITS | u64::from(field));
-        Self(sizes | (Self::PARENT * u64::from(parent)))
+            .rfold(0, |all, &size| all << Self::BITS | u64::from(size));
+        Self(sizes | u64::from(value) << 31 | u64::from(parent) << 63)
     }
 
     #[inline]
-    pub fn fields(self) -> [usize; 4] {
+    pub fn sizes(self) -> [usize; 3] {
         std::array::from_fn(|at| (self.0 >> (Self::BITS * at as u32)) as usize % (1 << Self::BITS))
     }
 }
@@ -232,7 +232,7 @@ impl Template {
 
         let words = 1 + before_operands as u8 + traits.operand_lanes() as u8;
         let parent = traits.has(Traits::PARENT);
-        template.weight = Weight::new([words, hole_bytes, refs as u8, value.into()], parent);
+        template.weight = Weight::new([words, hole_bytes, refs as u8], value, parent);
         template.first_word = u32::from(words) << 16 | u32::from(form.op);
         let special = (deltas != 0) | traits.has(Traits::TEXT | Traits::LIST | Traits::SCOPE);
         template.places = Places::new([words, hole_bytes, refs as u8], typed, value, special);

@@ -28,6 +28,7 @@ impl<'a> Container<'a> {
         let mut tables = Tables::default();
         (tables.heads.first, tables.bodies.first) = (start.head, start.body);
         self.append_inst_page(page, &mut tables)?;
+        tables.pools.externals.to_mut().shrink_to_fit();
         Ok(tables)
     }
 
@@ -43,15 +44,10 @@ impl<'a> Container<'a> {
                 .runs
                 .to_mut()
                 .extend(self.root_run().filter(|_| page == 0));
-            Scratch::with(1, |pages, names, words| {
+            Scratch::with(1, |pages, work| {
                 let (bytes, buffers) = &mut pages[0];
                 let (slices, setting) = self.coded_page(page, bytes)?;
-                Page::parse(slices, &setting, buffers)?.append_to(
-                    tables,
-                    setting.has_ids,
-                    names,
-                    words,
-                )
+                Page::parse(slices, &setting, buffers)?.append_to(tables, setting.has_ids, work)
             })
         })
     }

@@ -2,9 +2,10 @@
 
 use zerocopy::{FromBytes, IntoBytes};
 
-use crate::codec::expand::{Names, Output, Word};
+use crate::codec::expand::{Output, Word};
+use crate::codec::order::STEP;
 use crate::codec::page::{Buffers, Page, SLACK};
-use crate::codec::scratch::Scratch;
+use crate::codec::scratch::{Scratch, Work};
 use crate::format::Codec;
 use crate::format::section::Section;
 use crate::ir::layout::{Kind, Layout};
@@ -22,8 +23,8 @@ pub(crate) fn export(file: &Container<'_>, out: &mut Vec<u8>) -> Result<bool> {
         return Ok(false);
     }
     let pages = header[Section::Insts].pages();
-    match Scratch::with(pages, |buffers, names, ids| {
-        export_pages(file, buffers, names, ids, out)
+    match Scratch::with(pages, |buffers, work| {
+        export_pages(file, buffers, work, out)
     }) {
         Err(error) if error.kind() == ErrorKind::Invalid => Ok(false),
         outcome => outcome.map(|()| true),
@@ -33,8 +34,7 @@ pub(crate) fn export(file: &Container<'_>, out: &mut Vec<u8>) -> Result<bool> {
 fn export_pages(
     file: &Container<'_>,
     buffers: &mut [(Vec<u8>, Buffers)],
-    names: &mut Names,
-    ids: &mut Vec<Word>,
+    Work { names, ids, .. }: &mut Work,
     out: &mut Vec<u8>,
 ) -> Result<()> {
     let mut pages = Vec::with_capacity(buffers.len());
@@ -49,22 +49,34 @@ fn export_pages(
     }
 
     // Names and decorations refer to values of later pages, so all ids come first.
+    let [head_ids, body_ids] = ids;
+    let first_body = file.header.boundary(0).body;
     if pages.iter().any(|page| !page.imports.is_empty()) {
-        ids.clear();
-        ids.resize(file.header.insts() as usize + 1, Word::ZERO);
+        head_ids.clear();
+        head_ids.resize(first_body as usize + STEP, 0);
+        body_ids.resize(
+            (file.header.insts() as u32 + 1 - first_body) as usize + STEP,
+            0,
+        );
         for page in &pages {
-            page.spread_ids(ids);
+            let (head, body) = (page.tree.heads.start, page.tree.bodies.start - first_body);
+            page.spread_ids([
+                &mut head_ids[head as usize..],
+                &mut body_ids[body as usize..],
+            ]);
         }
     }
+    let id_of = |&index: &u32| match index.checked_sub(first_body) {
+        Some(position) => body_ids[position as usize],
+        None => head_ids[index as usize],
+    };
 
     out.resize(4 * pages.iter().map(Page::word_bound).sum::<usize>(), 0);
     let words = <[Word]>::mut_from_bytes(out).map_err(|_| unusual())?;
     let mut len = 0;
     for (number, page) in pages.iter().enumerate() {
         names.names.clear();
-        names
-            .names
-            .extend(page.imports.iter().map(|&index| ids[index as usize].get()));
+        names.names.extend(page.imports.iter().map(id_of));
         if names.names.contains(&0) {
             return Err(unusual());
         }
