@@ -1,9 +1,16 @@
 //! Turns files into the items that blocks hold, and back.
 
-use super::EntryKind;
+use fearless_simd::Level;
+
+use super::budget::Budget;
 use super::format::block::Parts;
 use super::format::lean;
-use crate::{Codec, Error, Format, Limits, Options, Reader, Result, store};
+use super::{EntryKind, THOROUGH};
+use crate::codec::encode::{Encoder, Stretch};
+use crate::codec::priors::Priors;
+use crate::format::header::Header;
+use crate::format::section::Section;
+use crate::{Codec, Error, Format, Limits, Module, Options, Reader, Result, store};
 
 /// A file as a block holds it.
 #[derive(Debug)]
@@ -13,6 +20,8 @@ pub(super) struct Item {
     pub parts: Parts,
     /// The priors whose dictionary suits it.
     pub priors: u8,
+    /// The size that its module has once decoded, or 0.
+    pub decoded: u64,
 }
 
 impl Item {
@@ -22,27 +31,35 @@ impl Item {
             parts: Parts::whole(bytes.len()),
             bytes,
             priors: 0,
+            decoded: 0,
         }
     }
 
     /// Codes a file of `format`, and makes sure that it comes back as it was.
     pub fn module(format: Format, file: &[u8], options: &Options) -> Result<Self> {
         let limits = Limits::default();
-        let coded;
-        let (kind, irm) = match format {
-            Format::Spirv | Format::Slang => {
-                let module = store::import(format, file, &limits)?;
-                coded = store::to_vec(&module, &uncompressed(options))?;
-                match format {
-                    Format::Spirv => (EntryKind::Spirv, &coded[..]),
-                    _ => (EntryKind::Slang, &coded[..]),
-                }
-            }
-            _ => (EntryKind::Irm, file),
+        let (kind, module) = match format {
+            Format::Spirv => (
+                EntryKind::Spirv,
+                Some(store::import(format, file, &limits)?),
+            ),
+            Format::Slang => (
+                EntryKind::Slang,
+                Some(store::import(format, file, &limits)?),
+            ),
+            _ => (EntryKind::Irm, None),
         };
-        let reader = Reader::new(irm)?;
-        let (bytes, parts) = lean::strip(&reader.file)?;
-        if !restore(kind, bytes.clone(), &limits).is_ok_and(|restored| restored == file) {
+        let reader = match &module {
+            Some(module) => Reader::new(store::to_vec(module, &uncompressed(options))?)?,
+            None => Reader::new(file)?,
+        };
+        let breaks = match module {
+            Some(module) if options.level >= THOROUGH => breaks(&module, &reader.file.header)?,
+            _ => Vec::new(),
+        };
+        let (bytes, parts) = lean::strip(&reader.file, &breaks)?;
+        let restored = restore(kind, bytes.clone(), &Budget::new(u64::MAX, &limits));
+        if !restored.is_ok_and(|restored| restored == file) {
             return Err(Error::invalid("it would not come back byte for byte"));
         }
         Ok(Self {
@@ -50,8 +67,24 @@ impl Item {
             bytes,
             parts,
             priors: reader.file.header.priors,
+            decoded: reader.file.header.decoded_size(),
         })
     }
+}
+
+/// Where the streams of a module's only page start. Only the encoder knows, so it runs once more.
+fn breaks(module: &Module, header: &Header) -> Result<Vec<usize>> {
+    if header[Section::Insts].pages() > 1 {
+        return Ok(Vec::new());
+    }
+    let mut encoder = Encoder::default();
+    encoder.start(&module.tables);
+    let page = Stretch::new(&module.tables, header.boundary(0), header.boundary(1));
+    let (hints, priors) = (store::hints(&module.dialect), Priors::by_id(header.priors)?);
+    let coded = encoder.encode(&page, hints, priors, Level::new());
+    // The page opens with a byte for each instruction.
+    let tokens = header.insts() as usize;
+    Ok([tokens].into_iter().chain(coded.breaks).collect())
 }
 
 /// The options for a module inside a pack: coded pages, which only their block compresses.
@@ -65,15 +98,18 @@ pub(super) fn uncompressed(options: &Options) -> Options {
 }
 
 /// The file that an item was made from.
-pub(super) fn restore(kind: EntryKind, item: Vec<u8>, limits: &Limits) -> Result<Vec<u8>> {
+pub(super) fn restore(kind: EntryKind, item: Vec<u8>, budget: &Budget) -> Result<Vec<u8>> {
     match kind {
         EntryKind::File | EntryKind::Folder => Ok(item),
         EntryKind::Irm => lean::restore(&item),
-        EntryKind::Spirv | EntryKind::Slang => open(&item, limits)?.export(),
+        EntryKind::Spirv | EntryKind::Slang => open(&item, budget)?.export(),
     }
 }
 
 /// The module in an item.
-pub(super) fn open(item: &[u8], limits: &Limits) -> Result<Reader<'static>> {
-    Reader::new_with(lean::restore(item)?, limits)
+pub(super) fn open(item: &[u8], budget: &Budget) -> Result<Reader<'static>> {
+    let reader = Reader::new_with(lean::restore(item)?, &budget.limits)?;
+    // Otherwise a module's own expansion would multiply that of its block.
+    budget.spend(reader.file.header.decoded_size())?;
+    Ok(reader)
 }

@@ -22,6 +22,7 @@
 //!
 //! Work on a whole pack runs on the current `rayon` thread pool. `spec/pack.md` defines the format.
 
+mod budget;
 mod content;
 mod entry;
 mod format;
@@ -34,3 +35,11 @@ pub use entry::{Entry, EntryKind};
 pub use progress::{Progress, Stage};
 pub use read::{Diff, Lost, Outcome, Pack, diff};
 pub use write::{Report, Unparsed, Writer, pack_folder};
+
+/// From this level on, size matters more than the time to pack and to read one entry.
+const THOROUGH: u8 = 16;
+
+/// Runs the examples of the manual's page.
+#[cfg(all(doctest, feature = "spirv"))]
+#[doc = include_str!("../../docs/packs.md")]
+struct Manual;

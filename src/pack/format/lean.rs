@@ -16,8 +16,9 @@ const CHECKSUM: usize = size_of::<u32>();
 /// The most chunks in a module.
 const MAX_CHUNKS: u32 = 1024;
 
-/// The lean form of a file, cut where its statistics change.
-pub(crate) fn strip(file: &Container<'_>) -> Result<(Vec<u8>, Parts)> {
+/// The lean form of a file. It is cut where its second and third chunks start, and at the offsets `breaks`
+/// in the second.
+pub(crate) fn strip(file: &Container<'_>, breaks: &[usize]) -> Result<(Vec<u8>, Parts)> {
     let mut chunks: Vec<_> = file.chunks().collect();
     chunks[0].1.end -= CHECKSUM as u64;
     let mut lean = Vec::with_capacity(file.input.len() as usize);
@@ -30,6 +31,9 @@ pub(crate) fn strip(file: &Container<'_>) -> Result<(Vec<u8>, Parts)> {
     for (at, (_, content)) in chunks.into_iter().enumerate() {
         if (1..=2).contains(&at) {
             cuts.push(lean.len());
+        }
+        if at == 1 {
+            cuts.extend(breaks.iter().map(|offset| lean.len() + offset));
         }
         lean.extend_from_slice(&file.input.bytes(content)?);
     }

@@ -4,9 +4,9 @@ use std::io::Write;
 
 use zerocopy::FromBytes;
 
-use super::budget::Budget;
 use crate::codec::compress::Compression;
 use crate::format::riff::{ChunkHeader, FileHeader, Tag};
+use crate::pack::budget::Budget;
 use crate::pack::content;
 use crate::pack::entry::Record;
 use crate::pack::format::BLOCK;
@@ -22,7 +22,7 @@ pub(super) struct PackFile<'a> {
     pub input: Input<'a>,
     pub head: Head,
     pub codec: Codec,
-    pub limits: Limits,
+    limits: Limits,
 }
 
 /// The block in which items start.
@@ -133,7 +133,10 @@ impl<'a> PackFile<'a> {
         let Some((block, end)) = &start.block else {
             return Ok(());
         };
-        take(block.item(slot).map_err(|error| error.at(start.offset))?)?;
+        // Many records may name one item, while its block is decoded only once.
+        let first = block.item(slot).map_err(|error| error.at(start.offset))?;
+        budget.spend(first.len() as u64)?;
+        take(first)?;
         let mut next = block.continues.then_some(*end);
         while let Some(mut offset) = next {
             if self.chunk(offset)?.0.tag == *b"RIFF" {
@@ -167,10 +170,10 @@ impl<'a> PackFile<'a> {
     pub fn restore(&self, start: &Start, record: Record, budget: &Budget) -> Result<Vec<u8>> {
         self.limits.check_input(record.size)?;
         let item = self.item(start, record.place.slot, budget)?;
-        let file = content::restore(record.kind, item, &self.limits);
+        let file = content::restore(record.kind, item, budget);
         let file = file.map_err(|error| start.blame(&error))?;
         if file.len() as u64 != record.size {
-            // What was made beyond the record's size counts as well.
+            // Only the record's size has been paid for.
             budget.spend(file.len() as u64)?;
             return Err(wrong_size(start));
         }

@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::budget::Budget;
 use super::file::PackFile;
 use crate::format::bytes::Cursor;
+use crate::pack::budget::Budget;
 use crate::pack::entry::{Entry, Record};
 use crate::pack::format::NAMES;
 use crate::pack::format::head::Head;

@@ -1,6 +1,5 @@
 //! Reads a pack by need.
 
-mod budget;
 mod chunks;
 mod diff;
 mod file;
@@ -167,7 +166,7 @@ impl<'a> Pack<'a> {
             let budget = self.file.budget();
             let start = self.file.start(record.place.block, &budget)?;
             let item = self.file.item(&start, record.place.slot, &budget)?;
-            content::open(&item, &self.file.limits).map_err(|error| start.blame(&error))
+            content::open(&item, &budget).map_err(|error| start.blame(&error))
         })
     }
 

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use rayon::prelude::*;
 
-use super::budget::Budget;
 use super::index::{self, Gap, Listing};
 use super::{Pack, not_found};
+use crate::pack::budget::Budget;
 use crate::pack::progress::{Callback, Meter};
 use crate::pack::{Entry, EntryKind, Progress, Stage, name};
 use crate::{Error, Result};
@@ -122,7 +122,9 @@ impl Pack<'_> {
             results.extend(same.iter().map(|(_, entry)| match &whole {
                 Some(Ok(file)) => visit(entry, &|out| Ok(out.write_all(file)?)),
                 Some(Err(error)) => Err(error.clone()),
-                None => visit(entry, &|out| self.file.copy(&start, record, budget, out)),
+                None => (budget.check()).and_then(|()| {
+                    visit(entry, &|out| self.file.copy(&start, record, budget, out))
+                }),
             }));
         }
         results

@@ -46,7 +46,9 @@ pub(super) fn write(
     let places = write_blocks(&mut output, &contents, shelf, options, progress)?;
 
     let mut report = Report::default();
-    let (mut entries, mut weight) = (Vec::with_capacity(names.len()), 0);
+    let mut entries = Vec::with_capacity(names.len());
+    // A reader decodes a content at most twice: for its executable names, and for the others.
+    let mut weight: u64 = contents.iter().map(|content| 2 * work(content)).sum();
     for named in &names {
         let mut record = Record {
             place: Place::default(),
@@ -60,7 +62,8 @@ pub(super) fn write(
             report.files += 1;
             report.modules += u64::from(content.kind.is_module());
             report.content_size += content.size;
-            weight += content.size + content.len() + FRAMING * content.pieces.len() as u64;
+            // What spans blocks is streamed anew for each name.
+            weight += content.size + u64::from(content.pieces.len() > 1) * work(content);
         }
         // A name is decoded in its leaf, and may be in each branch above that.
         weight += name::weight(&named.name) + 4 * named.name.len() as u64 + FRAMING;
@@ -89,6 +92,11 @@ pub(super) fn write(
 
 /// More than a frame spends on the sizes and place of one piece or name.
 const FRAMING: u64 = 64;
+
+/// At least what a reader counts against its limits for decoding a content once.
+fn work(content: &Content) -> u64 {
+    2 * content.len() + content.decoded + FRAMING * content.pieces.len() as u64
+}
 
 fn check_names(sorted: &[Named]) -> Result<()> {
     for (at, named) in sorted.iter().enumerate() {

@@ -4,9 +4,10 @@ use rayon::prelude::*;
 
 use super::Content;
 use crate::Options;
+use crate::pack::THOROUGH;
 
-/// The contents that are compared with each other, which keeps the work linear.
-const WINDOW: usize = 2048;
+/// How many contents are compared with each other, which keeps the work linear.
+const WINDOW: usize = 1024;
 
 const BUCKETS: usize = 64;
 
@@ -43,13 +44,13 @@ pub(super) struct Capacity {
 impl Capacity {
     pub fn of(options: &Options) -> Self {
         match options.level {
-            ..16 => Self {
+            ..THOROUGH => Self {
                 items: 10,
                 bytes: 1 << 20,
                 names: 96,
             },
             _ => Self {
-                items: 128,
+                items: 160,
                 bytes: 8 << 20,
                 names: 512,
             },
@@ -75,7 +76,7 @@ struct Candidate {
     at: usize,
     len: u64,
     sketch: Sketch,
-    /// All ones in each bucket in which an item of the current block agrees with it.
+    /// 1 for each bucket in which an item of the current block agrees with it.
     covered: [u16; BUCKETS],
 }
 
@@ -102,7 +103,8 @@ fn fill(window: &[usize], contents: &[&Content], capacity: Capacity) -> Vec<Vec<
                 for bucket in 0..BUCKETS {
                     let same = u16::from(other.sketch.0[bucket] == added.sketch.0[bucket]);
                     other.covered[bucket] |= same;
-                    score += 4 * other.covered[bucket] + same;
+                    // Agreeing with the item just before counts extra: near matches are cheaper.
+                    score += 2 * other.covered[bucket] + same;
                 }
                 if score > best && bytes + other.len <= capacity.bytes {
                     (best, next) = (score, Some(at));

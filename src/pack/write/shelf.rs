@@ -25,6 +25,8 @@ pub(super) struct Content {
     /// The size of the original file.
     pub size: u64,
     pub priors: u8,
+    /// The size that its module has once decoded, or 0.
+    pub decoded: u64,
     pub sketch: Sketch,
     /// Its item: nothing if that is empty, and several pieces if it needs several blocks.
     pub pieces: Box<[Piece]>,
@@ -80,6 +82,7 @@ impl Shelf {
             kind: item.kind,
             size,
             priors: item.priors,
+            decoded: item.decoded,
             sketch: Sketch::of(if item.bytes.len() > PIECE {
                 &[]
             } else {
@@ -105,6 +108,7 @@ impl Shelf {
             kind: EntryKind::File,
             size: hasher.count(),
             priors: 0,
+            decoded: 0,
             sketch: Sketch::of(&[]),
             pieces: pieces.into(),
             unparsed: None,

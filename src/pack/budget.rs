@@ -8,6 +8,7 @@ use crate::{Error, ErrorKind, Limits, Result};
 /// expands, so that it may be of any size.
 #[derive(Debug)]
 pub(super) struct Budget {
+    pub limits: Limits,
     stored: u64,
     allowed: u64,
     spent: AtomicU64,
@@ -17,6 +18,7 @@ impl Budget {
     pub fn new(stored: u64, limits: &Limits) -> Self {
         let grown = stored.saturating_mul(limits.max_expansion.into());
         Self {
+            limits: *limits,
             stored,
             allowed: grown.saturating_add(limits.free_bytes),
             spent: AtomicU64::new(0),
