@@ -7,7 +7,7 @@ use irpack::pack::{self, Entry, EntryKind, Pack, Writer};
 use irpack::{Builder, Codec, Dialect, ErrorKind, Op, Operand, Options};
 use rayon::prelude::*;
 
-use crate::{Files, assortment, finish, noise, pack, shader};
+use crate::{Files, assortment, finish, lost_names, noise, pack, shader};
 
 #[test]
 fn every_file_comes_back_under_every_codec_and_level() {
@@ -35,6 +35,24 @@ fn every_file_comes_back_under_every_codec_and_level() {
             (pack.len(), pack.content_size())
         );
     }
+}
+
+#[test]
+fn all_files_can_be_read_at_once() {
+    let mut files = assortment();
+    let pack = Pack::new(pack(&files, &Options::default())).unwrap();
+    let read = Mutex::new(Files::new());
+    let outcome = pack.read_all(|entry, file| {
+        if entry.name() == b"empty" {
+            return Err(irpack::Error::new(ErrorKind::Invalid, "not wanted"));
+        }
+        let name = String::from_utf8(entry.name().into()).unwrap();
+        read.lock().unwrap().insert(name, file);
+        Ok(())
+    });
+    assert_eq!(lost_names(&outcome.unwrap()), ["empty"]);
+    files.remove("empty");
+    assert!(read.into_inner().unwrap() == files);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::pack::progress::{Callback, Meter};
 use crate::pack::{Entry, EntryKind, Progress, Stage, name};
 use crate::{Error, Result};
 
-/// What came of unpacking or verifying.
+/// What came of reading many entries.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 #[must_use = "entries may have been lost"]
@@ -55,6 +55,27 @@ impl Pack<'_> {
             self.check_framing().map_err(|error| self.locate(error))?;
         }
         Ok(outcome)
+    }
+
+    /// Hands every file to `visit`, on all cores and in no particular order.
+    ///
+    /// Each block is decoded once, so this is far quicker than reading every name. A file that is
+    /// damaged, or for which `visit` fails, is [lost](Outcome::lost).
+    pub fn read_all(
+        &self,
+        visit: impl Fn(&Entry, Vec<u8>) -> Result<()> + Sync,
+    ) -> Result<Outcome> {
+        let limits = self.file.budget().limits;
+        let swept = self.sweep(&[], &|_| {}, |entry, fill| {
+            if entry.kind() == EntryKind::Folder {
+                return Ok(());
+            }
+            limits.check_input(entry.size())?;
+            let mut file = Vec::new();
+            fill(&mut file)?;
+            visit(entry, file)
+        })?;
+        Ok(self.tally(swept))
     }
 
     /// Calls `visit` for the entries with or below the `wanted` names, or for all if there are none.

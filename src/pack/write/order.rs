@@ -5,9 +5,13 @@ use rayon::prelude::*;
 use super::Content;
 use crate::Options;
 use crate::pack::THOROUGH;
+use crate::pack::format::block::MAX_ITEMS;
 
 /// How many contents are compared with each other, which keeps the work linear.
 const WINDOW: usize = 1024;
+
+/// Files that are no modules share a block up to this size, however many they are.
+const SMALL_BLOCK: u64 = 16 << 10;
 
 const BUCKETS: usize = 64;
 
@@ -90,6 +94,7 @@ fn fill(window: &[usize], contents: &[&Content], capacity: Capacity) -> Vec<Vec<
     };
     let mut left: Vec<_> = window.iter().map(candidate).collect();
     let items = window.len().div_ceil(window.len().div_ceil(capacity.items));
+    let is_plain = !contents[window[0]].kind.is_module();
     let mut blocks = Vec::new();
     while let Some(seed) = (0..left.len()).max_by_key(|&at| left[at].len) {
         let (mut block, mut bytes) = (Vec::new(), 0);
@@ -110,7 +115,8 @@ fn fill(window: &[usize], contents: &[&Content], capacity: Capacity) -> Vec<Vec<
                     (best, next) = (score, Some(at));
                 }
             }
-            next = next.filter(|_| block.len() < items);
+            let is_small = is_plain && bytes < SMALL_BLOCK && block.len() < MAX_ITEMS;
+            next = next.filter(|_| block.len() < items || is_small);
         }
         left.iter_mut()
             .for_each(|other| other.covered = [0; BUCKETS]);
