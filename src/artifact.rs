@@ -6,6 +6,7 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::ir::{Module, Source};
+use crate::lookup::lookups;
 use crate::read::input::{Input, read_all};
 use crate::{Error, Format, Limits, Reader, Result, sniff};
 
@@ -20,7 +21,6 @@ pub struct Artifact<'a> {
 }
 
 #[derive(Debug)]
-#[expect(clippy::large_enum_variant, reason = "it is never kept in bulk")]
 enum Content<'a> {
     Lazy(Reader<'a>),
     Loaded(Module),
@@ -142,3 +142,12 @@ impl<'a> Artifact<'a> {
         }
     }
 }
+
+lookups!(
+    Artifact<'_>,
+    |artifact| artifact.source(),
+    |name| match artifact.reader() {
+        Some(reader) => reader.candidates(name)?,
+        None => None,
+    }
+);

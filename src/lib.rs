@@ -1,4 +1,52 @@
 //! Stores compiler IR small, exact and checksummed, and reads it back by need.
+//!
+//! ```
+//! # #[cfg(feature = "spirv")] {
+//! use irpack::{Options, Reader};
+//!
+//! let spirv = std::fs::read("tests/fixtures/spirv/sample.spv")?;
+//! let stored = irpack::encode(&spirv, &Options::default())?;
+//! assert_eq!(irpack::decode(&stored)?, spirv);
+//!
+//! let reader = Reader::new(&stored)?;
+//! for inst in reader.symbol("main")?.children() {
+//!     let inst = inst?;
+//!     println!("{:?} {:?}", inst.op(), inst.operands());
+//! }
+//! # }
+//! # Ok::<(), irpack::Error>(())
+//! ```
+//!
+//! # A tour
+//!
+//! | to | use |
+//! |---|---|
+//! | turn SPIR-V or Slang into `.irm` and back | [`encode`] and [`decode`], with [`Options`] |
+//! | hold a module of any IR in memory | [`Module`], made by a [`Builder`]; [`ir`] explains the model |
+//! | write one | [`write()`] or [`to_vec`] |
+//! | read only what is needed | [`Reader`], through [`Source`] and [`Reader::symbol`] |
+//! | open a file of any format | [`Artifact`] |
+//! | compare, hash or diff programs | [`compare`] |
+//! | print or cut a module | [`text`], [`extract`], [`tools`] |
+//! | store an IR of your own | [`custom`], [`lines`] |
+//! | work on SPIR-V or Slang itself | `spirv`, `slang` |
+//! | keep many modules | `pack`, `cache` |
+//!
+//! Any input gives a result or an [`Error`], within the [`Limits`]. The crate has no `unsafe`.
+//!
+//! # Features
+//!
+//! The default is the command with all that it needs. A library turns it off and picks:
+//!
+//! | feature | adds |
+//! |---|---|
+//! | none | the model, the codecs `none` and `lz4`, lazy reading, comparison, your own IR |
+//! | `zstd` | the default codec |
+//! | `spirv`, `slang` | those dialects |
+//! | `pack` | `.irpk` files |
+//! | `cache`, `s3` | the module cache, and its shared tier |
+//! | `serde` | `Serialize` and `Deserialize` for modules, and serde values as attachments |
+//! | `arbitrary` | random modules and options, to fuzz with |
 
 #[cfg(feature = "arbitrary")]
 mod arbitrary;
@@ -48,3 +96,7 @@ pub use semantics::{Symbol, SymbolKind};
 pub use sniff::Format;
 pub use store::{decode, encode, to_vec, write};
 pub use write::Options;
+
+#[cfg(all(doctest, feature = "spirv"))]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::ir::{Inst, InstId, InstRange, Module, Source};
 use crate::semantics::{self, Symbol};
-use crate::{Artifact, Error, ErrorKind, Escaped, Reader, Result, dialects, extract};
+use crate::{Error, ErrorKind, Escaped, Reader, Result, dialects, extract};
 
 /// A top-level instruction that was found by name. Its descendants are read as they are visited.
 #[derive(Clone, Copy)]
@@ -79,49 +79,53 @@ impl fmt::Debug for Insts<'_> {
     }
 }
 
-/// Finding instructions by name, in anything that holds a module.
-///
-/// The names are Slang's mangled and readable ones; SPIR-V's entry points, linkage names and
-/// named functions; and those of a [described](crate::custom) dialect.
+/// Gives the same three lookups to a type that holds a module.
 macro_rules! lookups {
     ($holder:ty, |$this:ident| $source:expr, |$name:ident| $candidates:expr) => {
         impl $holder {
             /// Every symbol, in the order of the instructions that declare them.
-            pub fn symbols(&self) -> Result<Vec<Symbol<'_>>> {
+            ///
+            /// These are Slang's mangled and readable names; SPIR-V's entry points, linkage names
+            /// and named functions; and the names of a [described](crate::custom) dialect.
+            pub fn symbols(&self) -> $crate::Result<Vec<$crate::Symbol<'_>>> {
                 let $this = self;
-                semantics::symbols($source, &*dialects::semantics($source)?)
+                $crate::lookup::symbols($source)
             }
 
             /// Every top-level instruction with this name, in order. With an index, which a file
             /// of several pages has, only the pages of the candidates are read.
-            pub fn find(&self, name: impl AsRef<[u8]>) -> Result<Vec<Definition<'_>>> {
+            pub fn find(
+                &self,
+                name: impl AsRef<[u8]>,
+            ) -> $crate::Result<Vec<$crate::Definition<'_>>> {
                 let ($this, $name) = (self, name.as_ref());
-                find($source, $name, $candidates)
+                $crate::lookup::find($source, $name, $candidates)
             }
 
             /// The one top-level instruction with this name. It fails with
-            /// [`ErrorKind::NotFound`] if there is none, and with [`ErrorKind::Invalid`] if
-            /// there are several, all of which [`find`](Self::find) gives.
-            pub fn symbol(&self, name: impl AsRef<[u8]>) -> Result<Definition<'_>> {
-                only(self.find(&name)?, name.as_ref())
+            /// [`NotFound`](crate::ErrorKind::NotFound) if there is none, and with
+            /// [`Invalid`](crate::ErrorKind::Invalid) if there are several, all of which
+            /// [`find`](Self::find) gives.
+            pub fn symbol(&self, name: impl AsRef<[u8]>) -> $crate::Result<$crate::Definition<'_>> {
+                $crate::lookup::only(self.find(&name)?, name.as_ref())
             }
         }
     };
 }
 
+pub(crate) use lookups;
+
 lookups!(Module, |module| module, |name| None);
 lookups!(Reader<'_>, |reader| reader, |name| reader
     .candidates(name)?);
-lookups!(
-    Artifact<'_>,
-    |artifact| artifact.source(),
-    |name| match artifact.reader() {
-        Some(reader) => reader.candidates(name)?,
-        None => None,
-    }
-);
 
-fn find<'a>(
+pub(crate) fn symbols(source: &dyn Source) -> Result<Vec<Symbol<'_>>> {
+    dialects::require_built(source.dialect())?;
+    semantics::symbols(source, &*dialects::semantics(source)?)
+}
+
+/// Looks among `candidates`, or without an index among all top-level instructions.
+pub(crate) fn find<'a>(
     source: &'a dyn Source,
     name: &[u8],
     candidates: Option<Vec<InstId>>,
@@ -150,7 +154,7 @@ fn find<'a>(
     found.into_iter().map(define).collect()
 }
 
-fn only<'a>(found: Vec<Definition<'a>>, name: &[u8]) -> Result<Definition<'a>> {
+pub(crate) fn only<'a>(found: Vec<Definition<'a>>, name: &[u8]) -> Result<Definition<'a>> {
     let name = Escaped(name);
     match found[..] {
         [definition] => Ok(definition),

@@ -7,8 +7,9 @@ use super::Event;
 use super::frame::Frame;
 use super::local::Local;
 use crate::ir::{Attachment, Dialect, Inst, InstId, InstRange, Loc, Module, RawLoc, Source};
+use crate::lookup::lookups;
 use crate::read::input::Input;
-use crate::{Definition, ErrorKind, Limits, Reader, Result, Symbol};
+use crate::{ErrorKind, Limits, Reader, Result};
 
 /// Where an [`Entry`] came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,21 +89,6 @@ impl Entry {
         }
     }
 
-    /// As [`Reader::symbols`].
-    pub fn symbols(&self) -> Result<Vec<Symbol<'_>>> {
-        self.watch(self.reader.symbols())
-    }
-
-    /// As [`Reader::find`].
-    pub fn find(&self, name: impl AsRef<[u8]>) -> Result<Vec<Definition<'_>>> {
-        self.watch(self.reader.find(name))
-    }
-
-    /// As [`Reader::symbol`].
-    pub fn symbol(&self, name: impl AsRef<[u8]>) -> Result<Definition<'_>> {
-        self.watch(self.reader.symbol(name))
-    }
-
     /// The number of instruction pages.
     pub fn pages(&self) -> usize {
         self.reader.pages()
@@ -142,6 +128,9 @@ impl Entry {
         }
     }
 }
+
+lookups!(Entry, |entry| entry, |name| entry
+    .watch(entry.reader.candidates(name))?);
 
 impl Source for Entry {
     fn dialect(&self) -> &Dialect {

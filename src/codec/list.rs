@@ -13,6 +13,10 @@ const MORE: u64 = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Refs {
     /// As value numbers; the run has kind 0.
+    #[cfg_attr(
+        not(feature = "spirv"),
+        expect(dead_code, reason = "only SPIR-V's hints ask for it")
+    )]
     Absolute,
     /// As differences from the list's previous reference, or from the next value number.
     Relative,

@@ -25,7 +25,7 @@ impl Page<'_> {
     /// `columns`. These start at the page's first of each, and have [`STEP`] entries to spare.
     pub fn spread_ids(&self, columns: [&mut [u32]; 2]) {
         let starts = [self.tree.heads.start, self.tree.bodies.start];
-        let mut ids = self.padded_ids;
+        let mut ids = self.ids;
         dispatch!(self.level, simd => self.steps(#[inline(always)] |column, index, is_value| {
             let spread = u32x8::from_slice(simd, &ids[..STEP]).expand(mask32x8::from_bitmask(simd, is_value.into()));
             spread.store_slice(&mut columns[column][(index - starts[column]) as usize..][..STEP]);

@@ -6,6 +6,7 @@ use fearless_simd::Level;
 
 use super::column;
 use super::form::Form;
+use super::order::STEP;
 use super::priors::Priors;
 use super::template::{Places, Template, Weight};
 use super::tree::Tree;
@@ -81,10 +82,9 @@ pub(crate) struct Page<'a> {
     pub tree: Tree,
     /// The index, or 0 for none, of each value that comes before the page's own.
     pub imports: &'a [u32],
-    /// The original id of each of the page's own values, if the module has ids.
+    /// The original id of each of the page's own values if the module has ids, and then room to
+    /// load a vector from any.
     pub ids: &'a [u32],
-    /// The same, with room to load a vector from any.
-    pub(super) padded_ids: &'a [u32],
     /// The number of words and of references, without those of texts and lists.
     pub(super) words: usize,
     pub(super) refs: usize,
@@ -151,9 +151,7 @@ impl<'a> Page<'a> {
         if ids.contains(&0) {
             return Err(Error::malformed("a value has the original id 0"));
         }
-        let id_count = ids.len();
-        ids.extend([0; super::order::STEP]);
-        let (padded_ids, ids) = (&ids[..], &ids[..id_count]);
+        ids.extend([0; STEP]);
         let holes = &padded[padded.len() - SLACK - input.0.len()..];
         input.take(hole_bytes)?;
         let strings = &holes[hole_bytes..];
@@ -165,7 +163,6 @@ impl<'a> Page<'a> {
             tree,
             imports,
             ids,
-            padded_ids,
             words,
             refs,
             values,

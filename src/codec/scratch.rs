@@ -6,7 +6,7 @@ use super::expand::{Names, Word};
 use super::page::Buffers;
 use crate::ir::record::Record;
 
-/// The most bytes of decoded slices after which a thread keeps its buffers.
+/// The most bytes of decoded slices, and words of one page, after which a thread keeps its buffers.
 const KEEP_UP_TO: usize = 1 << 20;
 
 thread_local! {
@@ -45,13 +45,8 @@ impl Scratch {
             scratch.pages.resize_with(pages, Default::default);
         }
         let result = decode(&mut scratch.pages[..pages], &mut scratch.work);
-        if scratch
-            .pages
-            .iter()
-            .map(|(slices, _)| slices.len())
-            .sum::<usize>()
-            <= KEEP_UP_TO
-        {
+        let slices: usize = scratch.pages.iter().map(|(slices, _)| slices.len()).sum();
+        if slices.max(scratch.work.words.len()) <= KEEP_UP_TO {
             KEPT.set(Some(scratch));
         }
         result

@@ -35,7 +35,7 @@ impl Key {
     fn form(&self) -> Form {
         Form {
             op: self.head as u16,
-            traits: Traits((self.head % (1 << Self::CONTEXT_SHIFT) >> 16) as u16),
+            traits: Traits(((self.head % (1 << Self::CONTEXT_SHIFT)) >> 16) as u16),
             context: (self.head >> Self::CONTEXT_SHIFT) as u8,
             lanes: self.lanes.map(Lane),
         }

@@ -44,7 +44,7 @@ pub use import::{import, import_with};
 pub use opcodes::{OpClass, Opcodes, Release};
 pub use strip::strip;
 
-use crate::{Dialect, Error, ErrorKind, Module, Result, Source};
+use crate::{Dialect, Error, ErrorKind, Result, Source};
 use opcodes::Numbering;
 
 // The names of the attachments, which `spec/slang.md` describes.
@@ -77,14 +77,6 @@ pub fn require_instructions(source: &dyn Source) -> Result<()> {
         );
         Err(Error::new(ErrorKind::Unsupported, message))
     })
-}
-
-/// Drops what describes the whole file from a module that was cut out of a Slang module. Its
-/// locations still resolve, and [`export`] refuses it.
-pub(crate) fn detach_container(part: &mut Module) {
-    for name in [SKELETON, AST, PLANS, PATCH] {
-        part.detach(name);
-    }
 }
 
 fn require_dialect(source: &dyn Source) -> Result<()> {

@@ -71,7 +71,11 @@ fn export_pages(
         None => head_ids[index as usize],
     };
 
-    out.resize(4 * pages.iter().map(Page::word_bound).sum::<usize>(), 0);
+    match 4 * pages.iter().map(Page::word_bound).sum::<usize>() {
+        room if room <= out.capacity() => out.resize(room, 0),
+        // Fresh zeros come free from the system, and nothing is worth copying.
+        room => *out = vec![0; room],
+    }
     let words = <[Word]>::mut_from_bytes(out).map_err(|_| unusual())?;
     let mut len = 0;
     for (number, page) in pages.iter().enumerate() {
@@ -80,7 +84,7 @@ fn export_pages(
         if names.names.contains(&0) {
             return Err(unusual());
         }
-        names.names.extend(page.ids);
+        names.names.extend(&page.ids[..page.values]);
         let expand = || page.expand(names, &mut Words, &mut words[len..]);
         len += file.on_page(Section::Insts, number, expand)?;
     }

@@ -3,7 +3,8 @@
 use std::fs::{self, File};
 
 use irpack::cache::{Config, Event, Origin};
-use irpack::{Error, ErrorKind, Limits, Source};
+use irpack::custom::Description;
+use irpack::{Builder, Error, ErrorKind, Limits, Op, Operand, Source, SymbolKind};
 use tempfile::tempdir;
 
 use crate::support::*;
@@ -70,6 +71,29 @@ fn a_page_that_turns_out_damaged_removes_its_entry() {
     assert!(cache.get(&key(1)).is_none());
     assert!(entry.to_irm().is_err());
     assert_eq!(cache.stats().unwrap().count(Event::DamagedLater), 1);
+}
+
+#[test]
+fn damage_met_through_a_symbol_removes_its_entry() {
+    let described = Description::new("test", 1).symbol(Op(1), SymbolKind::Export, 0);
+    let mut builder = described.builder().unwrap();
+    let main = builder.add(Builder::ROOT, Op(1), None, &[Operand::Str(b"main")]);
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..LARGE {
+        builder.add(main, Op(2), None, &[Operand::I64(random.i64(..))]);
+    }
+    let dir = tempdir().unwrap();
+    let (cache, path) = (open(&dir), entry_path(&dir, &key(1)));
+    cache.put(&key(1), &builder.finish().unwrap()).unwrap();
+    let mut bytes = fs::read(&path).unwrap();
+    let middle = bytes.len() / 2;
+    bytes[middle] ^= 1;
+    fs::write(&path, bytes).unwrap();
+
+    let entry = cache.get(&key(1)).unwrap();
+    let mut children = entry.symbol("main").unwrap().children();
+    assert!(children.any(|child| child.is_err()));
+    assert!(cache.get(&key(1)).is_none());
 }
 
 #[test]

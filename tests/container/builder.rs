@@ -130,9 +130,10 @@ fn the_size_counts_tables_strings_and_attachments() {
 
 #[test]
 fn an_invalid_module_cannot_be_built() {
+    type Misuse<'a> = &'a dyn Fn(&mut Builder);
     let mut other = builder();
     let foreign = (0..9).map(|_| other.declare()).last().unwrap();
-    let misuses: [(&dyn Fn(&mut Builder), &str); 5] = [
+    let misuses: [(Misuse<'_>, &str); 5] = [
         (
             &|builder| _ = builder.declare(),
             "declared but never defined",

@@ -14,6 +14,7 @@ pub(crate) struct Priors {
     /// Forms as a page defines them, one after the other.
     forms: &'static [u8],
     /// A Zstandard dictionary for the slices of `sLin`, or nothing.
+    #[cfg_attr(not(feature = "zstd"), expect(dead_code))]
     pub dictionary: &'static [u8],
     templates: OnceLock<Vec<Template>>,
     table: OnceLock<Table>,
