@@ -24,7 +24,10 @@ pub fn stream(
     write: impl FnOnce(&mut dyn Write) -> Result<()>,
 ) -> Result<()> {
     let mut out = BufWriter::with_capacity(64 << 10, out);
-    match write(&mut out).and_then(|()| Ok(out.flush()?)) {
+    let result = write(&mut out).and_then(|()| Ok(out.flush()?));
+    // Dropping the writer would flush what an error has cut short.
+    drop(out.into_parts());
+    match result {
         Err(error) if error.io_kind() == Some(io::ErrorKind::BrokenPipe) => Ok(()),
         Err(error) if error.kind() == ErrorKind::Io => Err(error.in_file(name)),
         result => result,
