@@ -58,7 +58,13 @@ fn a_pack_is_written_like_any_other_output() {
     sandbox.fails("irpack pack in -o p.irpk", "in/dangling");
     sandbox.fails("irpack pack missing -o p.irpk", "missing: No such file");
     sandbox.fails("irpack pack a.spv -o p.irpk", "a.spv: ");
-    sandbox.ok("cmp p.irpk before");
+    sandbox.ok("cmp p.irpk before; rm in/dangling");
+
+    sandbox.fails(
+        "irpack pack in -o in/a.spv",
+        "one of the files to be packed",
+    );
+    sandbox.ok("irpack pack in -o in/p; irpack pack in -o in/p; irpack diff in/p p.irpk");
 }
 
 #[test]

@@ -39,7 +39,7 @@ enum Target {
     Stdout,
     /// A device, a pipe or an open descriptor, which is written in place.
     Stream,
-    File(Destination),
+    File(Box<Destination>),
 }
 
 /// A regular file, which is written beside its place and then renamed.
@@ -147,12 +147,12 @@ impl Target {
             _ => behind_links(path),
         };
         Ok(path.map_or(Self::Stream, |path| {
-            Self::File(Destination {
+            Self::File(Box::new(Destination {
                 path,
                 old,
                 replace,
                 is_input,
-            })
+            }))
         }))
     }
 }

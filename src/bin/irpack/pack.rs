@@ -1,10 +1,10 @@
 //! `irpack pack` and `irpack unpack`.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use irpack::pack::{self, Report};
-use irpack::{Escaped, Limits, Result};
+use irpack::pack::{self, Pack, Report};
+use irpack::{Error, ErrorKind, Escaped, Limits, Result};
 
 use crate::Status;
 use crate::console::{self, counted, refusal, shown};
@@ -49,6 +49,10 @@ pub struct UnpackArgs {
 
 pub fn pack(args: PackArgs) -> Result<Status> {
     let output = Output::new(&args.output, None, Replace::Older)?;
+    if is_content(&args.output, &args.dir) {
+        let message = "the output is one of the files to be packed";
+        return Err(refusal(&args.output, message));
+    }
     let options = args.codec.options();
     let report = output.delegate(|path| {
         progress::run(!args.quiet, |progress| {
@@ -67,6 +71,16 @@ pub fn pack(args: PackArgs) -> Result<Status> {
         console::note(closing_line(&report));
     }
     Ok(Status::Success)
+}
+
+/// Whether `path` is a file in `folder`, and not just an older pack of it.
+fn is_content(path: &Path, folder: &Path) -> bool {
+    let (Ok(path), Ok(folder)) = (path.canonicalize(), folder.canonicalize()) else {
+        return false;
+    };
+    let is_other = |error: Error| error.kind() == ErrorKind::Unrecognized;
+    let is_filled = path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+    path.starts_with(folder) && is_filled && Pack::open(&path).is_err_and(is_other)
 }
 
 fn closing_line(report: &Report) -> String {
