@@ -1,14 +1,13 @@
 //! A module from a file of any format.
 
 use std::borrow::Cow;
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use crate::ir::{Module, Source};
 use crate::lookup::lookups;
 use crate::read::input::{Input, read_all};
-use crate::{Error, Format, Limits, Reader, Result, sniff};
+use crate::{Format, Limits, Reader, Result, sniff};
 
 /// A module from an `.irm`, SPIR-V or Slang file, told by its content.
 ///
@@ -35,9 +34,7 @@ impl Artifact<'static> {
     /// Like [`open`](Self::open), under other limits.
     pub fn open_with(path: impl AsRef<Path>, limits: &Limits) -> Result<Self> {
         let path = path.as_ref();
-        let input = File::open(path)
-            .map_err(Error::from)
-            .and_then(|file| Input::file(file, limits));
+        let input = Input::open(path, limits);
         Self::named(input, path, limits)
     }
 

@@ -4,11 +4,12 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
+use std::path::Path;
 
 use positioned_io::ReadAt;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
-use crate::{Error, Limits, Result};
+use crate::{Error, Format, Limits, Result, sniff};
 
 /// A file up to this size is read at once, which is quicker than finding its chunks.
 const READ_WHOLE: u64 = 32 << 10;
@@ -31,6 +32,11 @@ pub(crate) enum Input<'a> {
 }
 
 impl<'a> Input<'a> {
+    /// The file at `path`. The caller adds the path to errors.
+    pub fn open(path: &Path, limits: &Limits) -> Result<Self> {
+        Self::file(File::open(path)?, limits)
+    }
+
     /// A whole file. One that cannot be read by position, such as a pipe, is read to its end.
     pub fn file(file: File, limits: &Limits) -> Result<Self> {
         let metadata = file.metadata()?;
@@ -38,7 +44,7 @@ impl<'a> Input<'a> {
             return Ok(Self::File(file, 0..metadata.len()));
         }
         if metadata.is_dir() {
-            return Err(crate::sniff::directory());
+            return Err(sniff::directory());
         }
         Ok(Self::Bytes(read_all(file, metadata.len(), limits)?.into()))
     }
@@ -87,16 +93,16 @@ impl<'a> Input<'a> {
     }
 }
 
-/// Reads a stream to its end, unless it is longer than the limits allow.
-pub(crate) fn read_all(stream: impl Read, expected: u64, limits: &Limits) -> Result<Vec<u8>> {
+/// Reads a stream to its end, unless it is longer than the limits allow. Of one in no known
+/// format it reads only enough to say so, since it may never end.
+pub(crate) fn read_all(mut stream: impl Read, expected: u64, limits: &Limits) -> Result<Vec<u8>> {
     limits.check_input(expected)?;
-    let mut bytes = Vec::new();
-    bytes
-        .try_reserve_exact(expected as usize + 1)
-        .map_err(io::Error::from)?;
-    stream
-        .take(limits.max_bytes.saturating_add(1))
-        .read_to_end(&mut bytes)?;
+    let mut bytes = Vec::with_capacity(expected as usize + 1);
+    let first = expected.max(sniff::LOOK_AHEAD) + 1;
+    let has_more = (&mut stream).take(first).read_to_end(&mut bytes)? as u64 == first;
+    if has_more && Format::of(&bytes).is_some() {
+        stream.take(limits.max_bytes).read_to_end(&mut bytes)?;
+    }
     limits.check_input(bytes.len() as u64)?;
     Ok(bytes)
 }

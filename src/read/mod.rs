@@ -11,7 +11,6 @@ mod source;
 
 use std::borrow::Cow;
 use std::fmt;
-use std::fs::File;
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -26,7 +25,7 @@ use crate::format::index::NameHash;
 use crate::format::section::Section;
 use crate::ir::tables::Tables;
 use crate::ir::{InstId, LocRun};
-use crate::{Error, Limits, Result};
+use crate::{Limits, Result};
 
 /// A module in an `.irm` file, of which only what is asked for is read.
 ///
@@ -65,9 +64,7 @@ impl Reader<'static> {
     /// Like [`open`](Self::open), under other limits.
     pub fn open_with(path: impl AsRef<Path>, limits: &Limits) -> Result<Self> {
         let path = path.as_ref();
-        let input = File::open(path)
-            .map_err(Error::from)
-            .and_then(|file| Input::file(file, limits));
+        let input = Input::open(path, limits);
         let reader = input.and_then(|input| Self::from_input(input, limits));
         Ok(reader.map_err(|error| error.in_file(path))?.named(path))
     }

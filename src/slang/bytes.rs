@@ -1,5 +1,6 @@
 //! A checked cursor over bytes, and the variable-length numbers of the attachments.
 
+use crate::format::bytes;
 use crate::{Error, Result};
 
 /// Reads bytes that lie at a known offset, and says where they ran out.
@@ -59,15 +60,12 @@ impl<'a> Cursor<'a> {
     /// An unsigned LEB128 number.
     #[inline]
     pub fn number(&mut self) -> Result<u64> {
-        let mut value = 0;
-        for shift in (0..u64::BITS).step_by(7) {
-            let byte = self.u8()?;
-            value |= u64::from(byte & 0x7f) << shift;
-            if byte < 0x80 {
-                return Ok(value);
-            }
-        }
-        Err(malformed(self.offset(), "a number is too long"))
+        let mut input = bytes::Cursor(self.rest);
+        let number = input
+            .varint64()
+            .map_err(|error| error.at(self.offset() as u64))?;
+        self.rest = input.0;
+        Ok(number)
     }
 
     /// A number that counts or indexes something in memory.
@@ -111,17 +109,12 @@ impl Put for Vec<u8> {
     }
 
     #[inline]
-    fn number(&mut self, mut value: u64) {
-        while value >= 0x80 {
-            self.push(value as u8 | 0x80);
-            value >>= 7;
-        }
-        self.push(value as u8);
+    fn number(&mut self, value: u64) {
+        bytes::put_varint(self, value);
     }
 
     fn counted(&mut self, bytes: &[u8]) {
-        self.number(bytes.len() as u64);
-        self.extend_from_slice(bytes);
+        bytes::put_bytes(self, bytes);
     }
 
     #[inline]
@@ -133,15 +126,13 @@ impl Put for Vec<u8> {
 /// The wrapping step from `from` to `to`, as a number that is small in either direction.
 #[inline]
 pub(super) fn step(from: u32, to: u32) -> u64 {
-    let delta = to.wrapping_sub(from) as i32;
-    u64::from((delta << 1 ^ delta >> 31) as u32)
+    bytes::zigzag(to.wrapping_sub(from)).into()
 }
 
 /// The inverse of [`step`].
 #[inline]
 pub(super) fn follow(from: u32, step: u64) -> u32 {
-    let step = step as u32;
-    from.wrapping_add(step >> 1 ^ (step & 1).wrapping_neg())
+    from.wrapping_add(bytes::unzigzag(step as u32))
 }
 
 #[cold]

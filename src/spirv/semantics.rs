@@ -70,15 +70,8 @@ impl Semantics for Spirv {
             | op::MEMORY_MODEL
             | op::SAMPLER_IMAGE_ADDRESSING_MODE_NV => Tie::Module,
             op::DECORATE if sets_workgroup_size(inst) => Tie::Module,
-            op::NAME
-            | op::MEMBER_NAME
-            | op::DECORATE
-            | op::DECORATE_ID
-            | op::DECORATE_STRING
-            | op::MEMBER_DECORATE
-            | op::MEMBER_DECORATE_ID_EXT
-            | op::MEMBER_DECORATE_STRING
-            | op::EXECUTION_MODE
+            op if is_annotation(op) => Tie::Operands(0..1),
+            op::EXECUTION_MODE
             | op::EXECUTION_MODE_ID
             | op::GRAPH_ENTRY_POINT_ARM
             | op::TYPE_FORWARD_POINTER => Tie::Operands(0..1),
@@ -117,4 +110,19 @@ fn text(inst: Inst<'_>) -> &[u8] {
 fn sets_workgroup_size(decoration: Inst<'_>) -> bool {
     let built_in = [Decoration::BUILT_IN.0, BuiltIn::WORKGROUP_SIZE.0];
     decoration.operands().skip(1).eq(built_in.map(Operand::U32))
+}
+
+/// Whether `op` names or decorates the target of its first operand.
+pub(super) fn is_annotation(op: Op) -> bool {
+    matches!(
+        op,
+        op::NAME
+            | op::MEMBER_NAME
+            | op::DECORATE
+            | op::DECORATE_ID
+            | op::DECORATE_STRING
+            | op::MEMBER_DECORATE
+            | op::MEMBER_DECORATE_ID_EXT
+            | op::MEMBER_DECORATE_STRING
+    )
 }

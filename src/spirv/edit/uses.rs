@@ -206,18 +206,7 @@ impl Editor<'_> {
     /// Whether `slot` is the target of a name or a decoration.
     fn annotates(&self, slot: usize) -> bool {
         let user = self.entry(self.slots[slot].user);
-        let is_annotation = matches!(
-            user.op,
-            op::NAME
-                | op::MEMBER_NAME
-                | op::DECORATE
-                | op::DECORATE_ID
-                | op::DECORATE_STRING
-                | op::MEMBER_DECORATE
-                | op::MEMBER_DECORATE_ID_EXT
-                | op::MEMBER_DECORATE_STRING
-        );
-        is_annotation && slot == user.first_slot as usize + 1
+        crate::spirv::semantics::is_annotation(user.op) && slot == user.first_slot as usize + 1
     }
 
     fn operand_at(&self, slot: usize) -> Operand<'_, Node> {
