@@ -8,31 +8,38 @@ from pathlib import Path
 
 from primitives import Invalid
 from read_irm import Module
+from read_irpk import Pack
 
 # Says what is wrong with a vector, given its file and its statement, or None.
 Check = Callable[[Path, Path], str | None]
 
 
+def read(file: Path) -> Module | Pack:
+    return (Pack if file.suffix == ".irpk" else Module)(file.read_bytes())
+
+
 def check_valid(file: Path, statement: Path) -> str | None:
     expected = json.loads(statement.read_bytes())
     try:
-        module = Module(file.read_bytes())
+        found = read(file)
     except Invalid as error:
         return f"refused: {error}"
     index = expected.pop("index", None)
-    if module.to_json() != expected:
+    if found.to_json() != expected:
         return f"differs from {statement.name}"
-    if (index is not None) != bool(module.index.pages):
+    if isinstance(found, Pack):
+        return None
+    if (index is not None) != bool(found.index.pages):
         return f"differs from {statement.name} in having a symbol index"
     for name, anchors in (index or {}).items():
-        if not set(anchors) <= set(module.index.candidates(name.encode())):
+        if not set(anchors) <= set(found.index.candidates(name.encode())):
             return f"a lookup of {name!r} misses an anchor"
     return None
 
 
 def check_invalid(file: Path, statement: Path) -> str | None:
     try:
-        Module(file.read_bytes())
+        read(file)
     except Invalid:
         return None
     return f"accepted, against the rule: {statement.read_text(encoding='utf-8').strip()}"
@@ -42,7 +49,8 @@ def check_folder(folder: Path, suffix: str, check: Check) -> dict[str, str | Non
     """The outcome for each name in the folder."""
     outcomes: dict[str, str | None] = {}
     for name in sorted({path.stem for path in folder.glob("*")}):
-        file, statement = folder / f"{name}.irm", folder / f"{name}{suffix}"
+        pack, statement = folder / f"{name}.irpk", folder / f"{name}{suffix}"
+        file = pack if pack.is_file() else folder / f"{name}.irm"
         missing = [path.name for path in (file, statement) if not path.is_file()]
         outcome = f"{missing[0]} is missing" if missing else check(file, statement)
         outcomes[f"{folder.name}/{name}"] = outcome

@@ -35,6 +35,7 @@ def _zstandard(frame: bytes, size: int, dictionary: bytes) -> bytes:
     # The library allocates whatever size the frame states, and gives -1 if it states none.
     stated = zstandard.frame_content_size(frame)
     require(stated in (-1, size), "a frame states another size than its slice's decoded size")
+    require(zstandard.get_frame_parameters(frame).dict_id == 0, "a frame names a dictionary")
     decoder = zstandard.ZstdDecompressor(
         dict_data=zstandard.ZstdCompressionDict(dictionary) if dictionary else None,
         max_window_size=1 << 31,

@@ -1,7 +1,7 @@
 """Sections 6 to 8 of format.md: locations, the symbol index and attachments."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from zlib import crc32
 
 from compression import NONE
@@ -67,7 +67,7 @@ class SymbolIndex:
         self.pages: list[list[tuple[int, int]]] = []
         for stored in file.pages("symbol index"):
             page = Cursor(stored.slices[0], "symbol index")
-            anchors = sums(page.varint() for _ in range(page.varint()))
+            anchors = list(accumulate(page.varint() for _ in range(page.varint())))
             require(all(2 <= a <= file.heads for a in anchors), "an anchor is not top-level")
             pairs = [page.uint(3) for _ in anchors[::2]]
             page.finish()
