@@ -61,6 +61,9 @@ mod error;
 mod escape;
 pub mod extract;
 mod format;
+#[cfg(feature = "arbitrary")]
+#[doc(hidden)]
+pub mod fuzzing;
 pub mod ir;
 mod limits;
 pub mod lines;

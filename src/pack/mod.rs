@@ -25,7 +25,7 @@
 mod budget;
 mod content;
 mod entry;
-mod format;
+pub(crate) mod format;
 mod name;
 mod progress;
 mod read;

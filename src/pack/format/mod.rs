@@ -1,8 +1,8 @@
 //! The bytes of an `.irpk` file, as `spec/pack.md` defines them. Reader and writer share this.
 
 pub(super) mod block;
-pub(super) mod frame;
-pub(super) mod head;
+pub(crate) mod frame;
+pub(crate) mod head;
 pub(super) mod lean;
 pub(super) mod page;
 
@@ -12,9 +12,9 @@ use crate::{Error, ErrorKind};
 /// The RIFF form type of each segment.
 pub(super) const FORM: Tag = *b"IRPK";
 /// A block of items.
-pub(super) const BLOCK: Tag = *b"blck";
+pub(crate) const BLOCK: Tag = *b"blck";
 /// A page of the name index.
-pub(super) const NAMES: Tag = *b"name";
+pub(crate) const NAMES: Tag = *b"name";
 
 #[cold]
 fn damaged() -> Error {

@@ -1,0 +1,3 @@
+#![no_main]
+
+irpack_fuzz::target!(slang);

@@ -1,0 +1,54 @@
+//! All ways to read a pack agree.
+
+use irpack::pack::{self, EntryKind, Pack};
+use irpack::{Source, fuzzing};
+
+use super::{accepted, assert_plain};
+
+/// The checksums are repaired first.
+pub fn pack(file: &[u8]) -> bool {
+    let mut file = file.to_vec();
+    fuzzing::reseal_pack(&mut file);
+    let Some(pack) = accepted(Pack::new(&file)) else {
+        return false;
+    };
+    pack.chunks().for_each(|chunk| _ = accepted(chunk));
+    accepted(pack.entry("no/such/name"));
+    let lost = accepted(pack.verify(|_| {})).map(|outcome| outcome.lost);
+    for lost in lost.iter().flatten() {
+        assert_plain(&lost.error);
+    }
+    let is_sound = lost.is_some_and(|lost| lost.is_empty());
+    let Some(entries) = accepted(pack.entries()) else {
+        assert!(!is_sound, "a verified pack cannot be listed");
+        return false;
+    };
+    assert!(entries.is_sorted_by(|a, b| a.name() < b.name()));
+
+    for entry in entries.iter().step_by(entries.len() / 8 + 1) {
+        let name = entry.name();
+        assert_eq!(&pack.entry(name).unwrap(), entry);
+        let (read, mut copy) = (accepted(pack.read(name)), Vec::new());
+        let copied = accepted(pack.copy(name, &mut copy)).map(|_| copy);
+        assert!(read == copied, "reading and copying differ");
+        let module = accepted(pack.module(name));
+        let Some(read) = read else {
+            assert!(!is_sound, "an entry of a verified pack cannot be read");
+            continue;
+        };
+        assert_eq!(read.len() as u64, entry.size());
+        if matches!(entry.kind(), EntryKind::Spirv | EntryKind::Slang) {
+            let module = module.unwrap();
+            assert!(module.export().unwrap() == read, "{}", module.dialect());
+        }
+    }
+    if is_sound {
+        assert_eq!(entries.len() as u64, pack.len());
+        for entry in &entries {
+            let mut parts = entry.name().split(|&byte| byte == b'/');
+            assert!(parts.all(|part| !matches!(part, b"" | b"." | b"..")));
+        }
+        assert!(pack::diff(&pack, &pack).unwrap().is_empty());
+    }
+    is_sound
+}

@@ -1,0 +1,16 @@
+//! Any bytes give a result or a clear error, and damage is never taken for content.
+
+#![cfg(all(
+    feature = "arbitrary",
+    feature = "pack",
+    feature = "slang",
+    feature = "spirv"
+))]
+
+#[path = "../common/mod.rs"]
+mod common;
+mod corpus;
+mod damage;
+mod harness;
+mod mutate;
+mod properties;
