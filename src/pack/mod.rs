@@ -22,6 +22,8 @@
 //!
 //! Work on a whole pack runs on the current `rayon` thread pool. `spec/pack.md` defines the format.
 
+#[cfg(unix)]
+mod access;
 mod budget;
 mod content;
 mod entry;

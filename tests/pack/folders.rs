@@ -116,6 +116,24 @@ fn unpacking_replaces_files_and_reports_what_is_in_the_way() {
     assert_eq!(read_folder(&site.output), files(["a", "b/kept", "c"]));
 }
 
+#[test]
+fn no_entry_replaces_the_pack_itself() {
+    // A small pack is read at once, and a large one by need.
+    for size in [1, 100_000] {
+        let mut files = files(["a", "sub/all.irpk"]);
+        files.insert("z".into(), crate::noise(1, size));
+        let mut site = Site::new(&files);
+        fs::create_dir_all(site.output.join("sub")).unwrap();
+        site.pack = site.output.join("sub/../sub/all.irpk");
+        site.pack().unwrap();
+        files.insert("sub/all.irpk".into(), fs::read(&site.pack).unwrap());
+        let outcome = site.unpack(&[]).unwrap();
+        assert_eq!(lost_names(&outcome), ["sub/all.irpk"]);
+        assert!(outcome.lost[0].error.message().contains("the pack itself"));
+        assert!(read_folder(&site.output) == files);
+    }
+}
+
 #[cfg(unix)]
 mod unix {
     use std::os::unix::fs::{PermissionsExt, symlink};
@@ -152,13 +170,49 @@ mod unix {
         fs::set_permissions(site.input.join("run"), PermissionsExt::from_mode(0o4755)).unwrap();
         site.pack().unwrap();
         assert_eq!(site.unpack(&[]).unwrap().files, 2);
-        let mode = |name| {
-            fs::metadata(site.output.join(name))
-                .unwrap()
-                .permissions()
-                .mode()
-        };
+        let mode = |name| mode(&site.output.join(name));
         assert_eq!([mode("data") & 0o7100, mode("run") & 0o7100], [0, 0o100]);
+    }
+
+    fn set_mode(path: &Path, mode: u32) {
+        fs::set_permissions(path, PermissionsExt::from_mode(mode)).unwrap();
+    }
+
+    fn mode(path: &Path) -> u32 {
+        fs::metadata(path).unwrap().permissions().mode() & 0o7777
+    }
+
+    #[test]
+    fn a_replaced_file_keeps_its_permissions_but_for_the_executable_bit() {
+        let site = Site::new(&files(["data", "run"]));
+        set_mode(&site.input.join("run"), 0o755);
+        site.pack().unwrap();
+        write_folder(&site.output, &files(["data", "run"]));
+        let paths = ["data", "run"].map(|name| site.output.join(name));
+        for (old, expected) in [
+            (0o600, [0o600, 0o700]),
+            (0o440, [0o440, 0o550]),
+            (0o666, [0o666, 0o777]),
+            (0o4744, [0o644, 0o744]),
+        ] {
+            paths.iter().for_each(|path| set_mode(path, old));
+            assert_eq!(site.unpack(&[]).unwrap().files, 2);
+            assert_eq!(paths.each_ref().map(|path| mode(path)), expected);
+        }
+    }
+
+    #[test]
+    fn a_replaced_pack_keeps_its_permissions() {
+        let site = Site::new(&files(["a"]));
+        site.pack().unwrap();
+        for old in [0o600, 0o666] {
+            set_mode(&site.pack, old);
+            site.pack().unwrap();
+            assert_eq!(mode(&site.pack), old);
+            let writer = irpack::pack::Writer::new(&Options::default()).unwrap();
+            writer.save(&site.pack).unwrap();
+            assert_eq!(mode(&site.pack), old);
+        }
     }
 
     #[test]
@@ -184,10 +238,15 @@ mod unix {
         symlink("../outside/kept", site.output.join("file")).unwrap();
         fs::hard_link(outside.join("kept"), site.output.join("hard")).unwrap();
 
-        assert_eq!(
-            lost_names(&site.unpack(&[]).unwrap()),
-            ["absolute/x", "relative/new/x"]
-        );
+        let outcome = site.unpack(&[]).unwrap();
+        assert_eq!(lost_names(&outcome), ["absolute/x", "relative/new/x"]);
+        for lost in outcome.lost {
+            assert!(
+                lost.error
+                    .message()
+                    .contains("a link leads outside the folder")
+            );
+        }
         assert_eq!(read_folder(&site.output), files(["file", "hard"]));
         assert_eq!(read_folder(&outside), files(["kept"]));
         assert_eq!(fs::read_dir(&outside).unwrap().count(), 1);

@@ -129,6 +129,9 @@ pub(crate) fn read_records(mut input: Cursor<'_>, count: usize) -> Result<Vec<Re
     }
     for record in &mut records {
         record.size = input.varint64()?;
+        if record.kind == EntryKind::Folder && record.size != 0 {
+            return Err(Error::malformed("a folder's size is not 0"));
+        }
     }
     input.finish()?;
     Ok(records)

@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 pub use diff::{Diff, diff};
 use file::PackFile;
 use index::Index;
+use same_file::Handle;
 pub use sweep::{Lost, Outcome};
 
 use super::entry::{Entry, Record};
@@ -31,6 +32,8 @@ pub struct Pack<'a> {
     file: PackFile<'a>,
     index: Index,
     path: Option<PathBuf>,
+    /// The regular file that holds the pack, which unpacking must not replace.
+    origin: Option<Handle>,
 }
 
 impl Pack<'static> {
@@ -42,12 +45,16 @@ impl Pack<'static> {
     /// Like [`open`](Self::open), under other limits.
     pub fn open_with(path: impl AsRef<Path>, limits: &Limits) -> Result<Self> {
         let path = path.as_ref();
-        let input = File::open(path).map_err(Error::from);
-        Self::named(
-            input.and_then(|file| Input::file(file, limits)),
-            path,
-            limits,
-        )
+        let file = File::open(path).map_err(|error| Error::from(error).in_file(path))?;
+        Self::from_file(file, path, limits)
+    }
+
+    /// Takes an open file, which must be at its start. Errors call it `name`.
+    pub fn from_file(file: File, name: impl AsRef<Path>, limits: &Limits) -> Result<Self> {
+        let name = name.as_ref();
+        let origin = identify(&file).map_err(|error| error.in_file(name))?;
+        let pack = Self::named(Input::file(file, limits), name, limits)?;
+        Ok(Self { origin, ..pack })
     }
 
     /// Reads a stream to its end. Errors call it `name`.
@@ -80,6 +87,7 @@ impl<'a> Pack<'a> {
             file: PackFile::open(input, limits)?,
             index: Index::default(),
             path: None,
+            origin: None,
         })
     }
 
@@ -184,6 +192,13 @@ impl<'a> Pack<'a> {
             None => error,
         }
     }
+}
+
+fn identify(file: &File) -> Result<Option<Handle>> {
+    if !file.metadata()?.is_file() {
+        return Ok(None);
+    }
+    Ok(Some(Handle::from_file(file.try_clone()?)?))
 }
 
 fn not_found() -> Error {

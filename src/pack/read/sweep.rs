@@ -136,7 +136,7 @@ impl Pack<'_> {
         for same in group.chunk_by(|(_, a), (_, b)| a.record == b.record) {
             let record = same[0].1.record;
             // A large file is streamed anew for each of its names.
-            let whole = (record.kind.is_module() || !start.continues()).then(|| {
+            let whole = (record.kind != EntryKind::File || !start.continues()).then(|| {
                 budget.check()?;
                 self.file.restore(&start, record, budget)
             });

@@ -2,12 +2,16 @@
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::{PIECE, Report, Writer, finish};
+#[cfg(unix)]
+use crate::pack::access;
 use crate::pack::progress::{Callback, Meter};
 use crate::pack::{Progress, Stage, name};
 use crate::{Error, ErrorKind, Options, Result};
@@ -16,6 +20,7 @@ use crate::{Error, ErrorKind, Options, Result};
 ///
 /// Links are followed, empty folders and the executable bit are kept, and `out` itself is left out
 /// if it lies in the folder. If anything cannot be read, the error names it and `out` stays as it was.
+/// An older `out` keeps its permissions.
 pub fn pack_folder(
     folder: impl AsRef<Path>,
     out: impl AsRef<Path>,
@@ -65,9 +70,18 @@ pub(super) fn save(writer: Writer, path: &Path, progress: Callback<'_>) -> Resul
         let target = target(path)?;
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let old = fs::metadata(&target).ok();
+        #[cfg(unix)]
+        builder.permissions(PermissionsExt::from_mode(match old {
+            Some(_) => access::PRIVATE,
+            None => 0o666,
+        }));
         let mut file = builder.prefix(".irpack-").tempfile_in(parent(&target))?;
         let report = finish::write(writer, file.as_file_mut(), progress)?;
+        #[cfg(unix)]
+        if let Some(old) = old {
+            access::grant(file.as_file(), old.uid(), old.gid(), old.mode())?;
+        }
         file.as_file().sync_data()?;
         file.persist(&target).map_err(io::Error::from)?;
         Ok(report)
@@ -154,7 +168,7 @@ fn unreadable(error: walkdir::Error, folder: &Path) -> Error {
 
 #[cfg(unix)]
 fn is_executable(metadata: &Metadata) -> bool {
-    std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0
+    metadata.mode() & 0o100 != 0
 }
 
 #[cfg(not(unix))]

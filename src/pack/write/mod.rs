@@ -116,7 +116,8 @@ impl Writer {
         finish::write(self, out, &|_| {})
     }
 
-    /// Writes the pack to `path`, which gets the whole of it or stays as it was.
+    /// Writes the pack to `path`, which gets the whole of it or stays as it was. An older file
+    /// keeps its permissions.
     pub fn save(self, path: impl AsRef<Path>) -> Result<Report> {
         folder::save(self, path.as_ref(), &|_| {})
     }
