@@ -296,3 +296,41 @@ fn a_terminal_gets_colour_and_escaped_strings() {
             .contains('\x1b')
     );
 }
+
+#[test]
+fn info_tells_the_two_sources_of_a_blend_apart() {
+    let main = u32::from_le_bytes(*b"main");
+    let instructions: [(u32, &[u32]); 16] = [
+        (17, &[1]),                   // OpCapability Shader
+        (14, &[0, 1]),                // OpMemoryModel Logical GLSL450
+        (15, &[4, 1, main, 0, 2, 3]), // OpEntryPoint Fragment
+        (71, &[2, 30, 0]),            // OpDecorate Location
+        (71, &[2, 32, 1]),            // OpDecorate Index
+        (71, &[3, 30, 0]),            // OpDecorate Location
+        (22, &[4, 32]),               // OpTypeFloat
+        (32, &[5, 3, 4]),             // OpTypePointer Output
+        (59, &[5, 2, 3]),             // OpVariable
+        (59, &[5, 3, 3]),             // OpVariable
+        (19, &[6]),                   // OpTypeVoid
+        (33, &[7, 6]),                // OpTypeFunction
+        (54, &[6, 1, 0, 7]),          // OpFunction
+        (248, &[8]),                  // OpLabel
+        (253, &[]),                   // OpReturn
+        (56, &[]),                    // OpFunctionEnd
+    ];
+    let mut words = vec![0x0723_0203, 0x0001_0000, 0, 9, 0];
+    for (op, operands) in instructions {
+        words.push((operands.len() as u32 + 1) << 16 | op);
+        words.extend(operands);
+    }
+    let sandbox = Sandbox::empty();
+    let bytes: Vec<_> = words.into_iter().flat_map(u32::to_le_bytes).collect();
+    sandbox.write("dual.spv", bytes);
+    let text = sandbox.ok("irpack info dual.spv");
+    assert!(
+        text.contains("location 0: f32") && text.contains("location 0 index 1: f32"),
+        "{text}"
+    );
+    let outputs = &sandbox.json("irpack info dual.spv --json")["entry_points"][0]["outputs"];
+    assert_eq!([&outputs[0]["index"], &outputs[1]["index"]], [0, 1]);
+}

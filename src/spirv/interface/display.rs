@@ -58,6 +58,9 @@ impl Display for Dimension {
 impl Display for Varying {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "location {}", known(self.location))?;
+        if self.index != 0 {
+            write!(f, " index {}", self.index)?;
+        }
         if self.component != 0 {
             write!(f, " component {}", self.component)?;
         }

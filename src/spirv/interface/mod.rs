@@ -48,7 +48,7 @@ pub struct EntryPoint {
     pub workgroup_size: Option<[Dimension; 3]>,
     /// The inputs other than built-ins, by location and component.
     pub inputs: Vec<Varying>,
-    /// The outputs other than built-ins, by location and component.
+    /// The outputs other than built-ins, by location, index and component.
     pub outputs: Vec<Varying>,
     /// The built-in inputs and outputs.
     pub built_ins: Vec<BuiltInVariable>,
@@ -101,6 +101,8 @@ pub struct Varying {
     pub location: Option<u32>,
     /// The first component in that location.
     pub component: u32,
+    /// Which input of the blend equation a fragment output is: 1 for the second source, else 0.
+    pub index: u32,
     /// How many locations it takes; see [`View::locations`].
     pub locations: Option<u64>,
     /// How many scalars it holds; see [`View::components`].

@@ -248,7 +248,7 @@ impl<'a> Reflector<'a> {
             }
         }
         for varyings in [&mut entry.inputs, &mut entry.outputs] {
-            varyings.sort_by_key(|varying| (varying.location, varying.component));
+            varyings.sort_by_key(|varying| (varying.location, varying.index, varying.component));
         }
         entry
             .bindings

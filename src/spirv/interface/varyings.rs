@@ -34,6 +34,7 @@ impl Reflector<'_> {
             component: self
                 .literal(variable.id, Decoration::COMPONENT)
                 .unwrap_or(0),
+            index: self.literal(variable.id, Decoration::INDEX).unwrap_or(0),
             locations: view.locations(ty),
             components: view.components(ty),
         };
@@ -75,6 +76,7 @@ impl Reflector<'_> {
                 component: self
                     .member_literal(block, index, Decoration::COMPONENT)
                     .unwrap_or(0),
+                index: whole.index,
                 locations,
                 components: ty.and_then(|ty| self.view.components(ty)),
             });

@@ -38,6 +38,7 @@ fn varying(varying: &Varying) -> Value {
         "type": varying.type_name,
         "location": varying.location,
         "component": varying.component,
+        "index": varying.index,
         "locations": varying.locations,
         "components": varying.components,
     })
