@@ -14,6 +14,13 @@ fn the_input_is_replaced_only_by_force() {
             "also the input",
         );
     }
+    for command in ["encode", "decode", "strip"] {
+        sandbox.fails(
+            &format!("irpack {command} - -o link < a.spv"),
+            "also the input",
+        );
+    }
+    sandbox.ok("irpack decode - -o a.spv -f < a.spv; irpack decode - -o copy < a.spv");
     sandbox.ok("cmp a.spv copy; ln a.spv hard; irpack encode a.spv -o hard; cmp a.spv copy");
     sandbox.ok("irpack encode a.spv -o link -f; cmp a.spv hard; test -L link");
 }

@@ -130,3 +130,17 @@ fn diff_compares_modules_as_programs_and_other_entries_as_bytes() {
     assert_eq!(diff.parse::<Value>().unwrap(), expected);
     sandbox.fails("irpack diff p.irpk a.spv", "cannot be compared");
 }
+
+#[test]
+fn unpack_spares_its_input() {
+    let sandbox = packed();
+    sandbox.ok("touch in/p.irpk; irpack pack in -o p.irpk; mkdir out; cp p.irpk out");
+    for input in ["out/p.irpk", "- < out/p.irpk"] {
+        let outcome = sandbox.run(&format!("irpack unpack -o out {input}"));
+        assert!(
+            outcome.status == 2 && outcome.stderr.contains("the pack itself"),
+            "{outcome:?}"
+        );
+        sandbox.ok("cmp p.irpk out/p.irpk; cmp a.spv out/a.spv; rm out/a.spv");
+    }
+}

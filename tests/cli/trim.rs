@@ -102,3 +102,22 @@ fn a_part_of_a_slang_module_is_only_an_irm_without_the_ast() {
     assert!(text.contains("scaled") && !text.contains("halved") && !text.contains("slang.ast"));
     sandbox.fails("irpack decode part.irm", "part.irm: ");
 }
+
+#[test]
+fn an_output_is_not_named_as_another_dialect() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("irpack encode a.spv s.slang-module");
+    for command in [
+        "strip a.spv",
+        "strip a.irm",
+        "extract a.spv main",
+        "decode a.irm",
+    ] {
+        let cause = "a SPIR-V module cannot be written as .slang-module";
+        sandbox.fails(&format!("irpack {command} -o x.slang-module"), cause);
+    }
+    for command in ["strip s.slang-module", "strip s.irm", "decode s.irm"] {
+        let cause = "a Slang module cannot be written as .spv";
+        sandbox.fails(&format!("irpack {command} -o x.spv"), cause);
+    }
+}

@@ -93,7 +93,8 @@ impl Files {
                     (stem.with_added_extension(extension), Replace::Nothing)
                 }
             };
-            let output = Output::new(&path, input.path(), replace.unless(self.force))?;
+            check_extension(&path, artifact.source().dialect())?;
+            let output = Output::new(&path, Some(input), replace.unless(self.force))?;
             let before = artifact.file_size();
             let bytes = input.blame(|| convert(artifact))?;
             output.write_all(&bytes)?;
@@ -148,6 +149,20 @@ impl Files {
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension()
         .is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// Fails if `path` is named as a file of another dialect.
+pub fn check_extension(path: &Path, dialect: &Dialect) -> Result<()> {
+    let (found, other) = match dialect.name() {
+        Dialect::SPIRV => ("SPIR-V", SLANG),
+        Dialect::SLANG => ("Slang", SPIRV),
+        _ => return Ok(()),
+    };
+    if has_extension(path, other) {
+        let message = format!("a {found} module cannot be written as .{other}");
+        return Err(refusal(path, message));
+    }
+    Ok(())
 }
 
 /// `path` without the extensions that name a format: `a.vert` for `a.vert.spv` or `a.vert.spv.irm`.

@@ -2,11 +2,12 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use irpack::pack::Pack;
 use irpack::{Artifact, Error, ErrorKind, Format, Limits, Result};
+use same_file::Handle;
 
 use crate::console::refusal;
 
@@ -44,6 +45,20 @@ impl Input {
         self.path().unwrap_or(Path::new("standard input"))
     }
 
+    /// Whether a new file at `place` would replace it. Another hard link to a named file would not.
+    pub fn is_at(&self, place: &Path) -> bool {
+        match self.path() {
+            Some(path) => {
+                matches!((path.canonicalize(), place.canonicalize()), (Ok(a), Ok(b)) if a == b)
+            }
+            // Opening a pipe to learn its identity could block.
+            None => {
+                place.is_file()
+                    && matches!((Handle::stdin(), Handle::from_path(place)), (Ok(a), Ok(b)) if a == b)
+            }
+        }
+    }
+
     /// Opens it as a module of any format.
     pub fn module(&self, limits: &Limits) -> Result<Artifact<'static>> {
         match self.path() {
@@ -56,7 +71,10 @@ impl Input {
     pub fn pack(&self, limits: &Limits) -> Result<Pack<'static>> {
         match self.path() {
             Some(path) => Pack::open_with(path, limits),
-            None => Pack::from_stream(self.stdin()?, self.name(), limits),
+            None => match stdin_file() {
+                Some(file) => Pack::from_file(file, self.name(), limits),
+                None => Pack::from_stream(self.stdin()?, self.name(), limits),
+            },
         }
     }
 
@@ -100,6 +118,12 @@ impl Input {
         }
         Ok(io::stdin().lock())
     }
+}
+
+/// Standard input, if it is the whole of a regular file.
+fn stdin_file() -> Option<File> {
+    let mut file = Handle::stdin().ok()?.as_file().try_clone().ok()?;
+    (file.metadata().ok()?.is_file() && file.stream_position().ok()? == 0).then_some(file)
 }
 
 /// Fails if standard input is named more than once, as it can be read only once.

@@ -8,6 +8,7 @@ use irpack::{Error, Result};
 use tempfile::NamedTempFile;
 
 use crate::console::{self, refusal};
+use crate::input::Input;
 
 /// What an output may replace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +58,7 @@ const TERMINAL: &str = "binary data is not written to a terminal; redirect it, o
 
 impl Output {
     /// Checks that what is made of `input` may be written to `path`, where `-` is standard output.
-    pub fn new(path: &Path, input: Option<&Path>, replace: Replace) -> Result<Self> {
+    pub fn new(path: &Path, input: Option<&Input>, replace: Replace) -> Result<Self> {
         let target = if path.as_os_str() == "-" || path == Path::new("/dev/stdout") {
             if io::stdout().is_terminal() {
                 return Err(refusal(Path::new("standard output"), TERMINAL));
@@ -80,15 +81,11 @@ impl Output {
         self.write(|out| Ok(out.write_all(bytes)?))
     }
 
-    /// Leaves the writing to `save`, which makes a file appear whole at the path that it is given.
+    /// Leaves the writing to `save`, which makes a file appear whole at the path that it is
+    /// given, with the permissions of an older one.
     pub fn delegate<T>(&self, save: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
         if let Target::File(destination) = &self.target {
-            let saved = save(&destination.path)?;
-            if let Some(old) = &destination.old {
-                fs::set_permissions(&destination.path, old.permissions())
-                    .map_err(|error| Error::from(error).in_file(&self.name))?;
-            }
-            return Ok(saved);
+            return save(&destination.path);
         }
         let folder = tempfile::tempdir()?;
         let path = folder.path().join("output");
@@ -123,13 +120,13 @@ impl Output {
 }
 
 impl Target {
-    fn of(path: &Path, input: Option<&Path>, replace: Replace) -> Result<Self> {
+    fn of(path: &Path, input: Option<&Input>, replace: Replace) -> Result<Self> {
         let old = match fs::metadata(path) {
             Ok(old) => Some(old),
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             Err(error) => return Err(error.into()),
         };
-        let is_input = old.is_some() && input.is_some_and(|input| same_place(input, path));
+        let is_input = old.is_some() && input.is_some_and(|input| input.is_at(path));
         match (&old, replace) {
             (Some(old), _) if old.is_dir() => {
                 return Err(refusal(path, "found a directory; expected a file to write"));
@@ -194,10 +191,6 @@ impl Destination {
         };
         Ok(())
     }
-}
-
-fn same_place(a: &Path, b: &Path) -> bool {
-    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -7,7 +7,7 @@ use irpack::{Artifact, Dialect, Format, Limits, Module, Options, Result, tools};
 
 use crate::Status;
 use crate::console::refusal;
-use crate::convert::{IRM, SLANG, SPIRV, has_extension};
+use crate::convert::{IRM, SLANG, SPIRV, check_extension, has_extension};
 use crate::input::Input;
 use crate::options::CodecArgs;
 use crate::output::{Output, Replace};
@@ -85,13 +85,14 @@ struct Target {
 
 impl TargetArgs {
     fn prepare(&self, input: &Input, artifact: &Artifact<'_>) -> Result<Target> {
+        check_extension(&self.output, artifact.source().dialect())?;
         let named = |extension| has_extension(&self.output, extension);
         let is_irm =
             named(IRM) || (artifact.format() == Format::Irm && !named(SPIRV) && !named(SLANG));
         let codec = artifact.reader().map(|reader| reader.codec());
         let replace = Replace::Older.unless(self.force);
         Ok(Target {
-            output: Output::new(&self.output, input.path(), replace)?,
+            output: Output::new(&self.output, Some(input), replace)?,
             irm: is_irm.then(|| self.codec.options_or(codec.unwrap_or_default())),
         })
     }
