@@ -1,12 +1,13 @@
 //! Writes modules with the help of their dialect, and gives foreign files back.
 
+use std::collections::HashMap;
 use std::io::Write;
 
 use crate::codec::hints::Hints;
 use crate::format::index::NameHash;
 use crate::ir::{Dialect, InstId, Module, Source};
 use crate::write::{self, File, Options};
-use crate::{Artifact, Error, ErrorKind, Format, Limits, Reader, Result, dialects};
+use crate::{Artifact, Error, ErrorKind, Format, Limits, Reader, Result, Symbol, dialects};
 
 /// Writes `module` as an `.irm` file, and tells its size.
 ///
@@ -54,13 +55,20 @@ pub(crate) fn hints(dialect: &Dialect) -> &'static Hints {
 pub(crate) fn index_entries(source: &dyn Source) -> Result<Vec<(NameHash, InstId)>> {
     let semantics = dialects::semantics(source)?;
     let (mut entries, mut symbols) = (Vec::new(), Vec::new());
+    // Any number of symbols can share one name of any length.
+    const LONG_NAME: usize = 1024;
+    let mut long_names = HashMap::new();
     for anchor in source.top_level() {
         semantics.symbols_at(source, anchor, &mut symbols)?;
-        entries.extend(
-            symbols
-                .drain(..)
-                .map(|symbol| (NameHash::of(symbol.name), anchor)),
-        );
+        for Symbol { name, .. } in symbols.drain(..) {
+            let hash = match name.len() {
+                ..LONG_NAME => NameHash::of(name),
+                len => *long_names
+                    .entry((name.as_ptr(), len))
+                    .or_insert_with(|| NameHash::of(name)),
+            };
+            entries.push((hash, anchor));
+        }
     }
     Ok(entries)
 }

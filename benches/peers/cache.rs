@@ -24,12 +24,13 @@ pub fn groups(corpus: &Corpus, report: &mut Report) -> Result {
         for file in &group.files {
             cache.put_file(&Key::from_text(&file.name), &file.bytes)?;
         }
+        let mut bytes = Vec::new();
         let (sha256, xxh3) = (scratch.path("sha256"), scratch.path("xxh3"));
         let [ours, sha256, xxh3] = race(
             &group.files,
             SECONDS / corpus.groups.len() as f64,
             [
-                &mut |file| time_hit(&cache, &file.name, &file.bytes),
+                &mut |file| time_hit(&cache, &file.name, &file.bytes, &mut bytes),
                 &mut peer(&sha256, Algorithm::Sha256, &group.files)?,
                 &mut peer(&xxh3, Algorithm::Xxh3, &group.files)?,
             ],
@@ -63,13 +64,13 @@ fn peer(
     })
 }
 
-fn time_hit(cache: &Cache, key: &str, original: &[u8]) -> Result<Duration> {
-    let (bytes, time) = timed(|| cache.get_file(&Key::from_text(key)))?;
-    check(bytes.as_deref() == Some(original), key).map(|()| time)
+fn time_hit(cache: &Cache, key: &str, original: &[u8], bytes: &mut Vec<u8>) -> Result<Duration> {
+    let (is_hit, time) = timed(|| cache.get_file_into(&Key::from_text(key), bytes))?;
+    check(is_hit && bytes == original, key).map(|()| time)
 }
 
 pub fn scale(corpus: &Corpus, report: &mut Report) -> Result {
-    let (scratch, module) = (Scratch::new()?, corpus.small_modules());
+    let (scratch, module) = (Scratch::in_memory()?, corpus.small_modules());
     let fill = |entries: u32| -> Result<_> {
         let config = Config::new(scratch.path(&entries.to_string()));
         let cache = config.max_size(1 << 40).open()?;
@@ -79,7 +80,8 @@ pub fn scale(corpus: &Corpus, report: &mut Report) -> Result {
         Ok(cache)
     };
     let (small, large) = (fill(1000)?, fill(100_000)?);
-    let hit = |cache, number: u32| time_hit(cache, &number.to_string(), &module(number));
+    let hit =
+        |cache, number: u32| time_hit(cache, &number.to_string(), &module(number), &mut Vec::new());
     let [large, small] = race(
         &Vec::from_iter(0..1000),
         1.0,

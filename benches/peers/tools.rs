@@ -29,6 +29,13 @@ impl Scratch {
         Ok(Self(tempfile::tempdir()?))
     }
 
+    /// One in memory where the system has such a place: some disks take minutes to delete many files.
+    pub fn in_memory() -> Result<Self> {
+        tempfile::tempdir_in("/dev/shm")
+            .map(Self)
+            .or_else(|_| Self::new())
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

@@ -73,7 +73,7 @@ impl Config {
     }
 
     /// Sets how modules are written. The default is LZ4, which gives the fastest hits and which
-    /// every build can read.
+    /// every build can read. Under it, SPIR-V that is nearly all code gets only the page coding.
     pub fn options(mut self, options: Options) -> Self {
         self.options = options;
         self

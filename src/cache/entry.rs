@@ -82,11 +82,16 @@ impl Entry {
     /// The bytes that [`put_file`](super::Cache::put_file) was given. For a module that was put
     /// as such, they are an `.irm` file.
     pub fn original(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.original_into(&mut bytes).map(|()| bytes)
+    }
+
+    pub(super) fn original_into(&self, bytes: &mut Vec<u8>) -> Result<()> {
         if self.frame.is_foreign() {
-            self.export()
-        } else {
-            self.to_irm()
+            return self.watch(self.reader.export_into(bytes));
         }
+        *bytes = self.to_irm()?;
+        Ok(())
     }
 
     /// The number of instruction pages.

@@ -1,6 +1,6 @@
 //! The tier on the local disk: one file for each entry, last modified when it was last used.
 
-use std::fs::{self, File};
+use std::fs::{self, File, FileTimes};
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use super::folder::{Folder, present};
 use super::frame::Frame;
 use super::index::{Index, Lock, SHARDS};
 use super::stats::Tally;
-use super::update::Update;
+use super::update::{Update, room_beside};
 use super::{Config, Entry, Event, Key, Origin, Stats, Usage};
 use crate::{Error, ErrorKind, Limits, Result};
 
@@ -42,6 +42,8 @@ pub(super) struct Local {
     max_size: Option<u64>,
     /// Whether the last wait for the lock was in vain, so that the next is not worth it.
     stuck: AtomicBool,
+    /// Whether an entry alone has exceeded `max_size`.
+    bound_refused: AtomicBool,
 }
 
 impl Local {
@@ -52,6 +54,7 @@ impl Local {
             limits,
             max_size,
             stuck: AtomicBool::new(false),
+            bound_refused: AtomicBool::new(false),
         }
     }
 
@@ -78,7 +81,13 @@ impl Local {
         let len = file.read(&mut start)?;
         let frame = Frame::read(key, &start[..len])?;
         // A read-only cache serves hits all the same.
-        _ = file.set_modified(SystemTime::now());
+        // With its time of access ahead, reading the file does not write its inode a second time.
+        let now = SystemTime::now();
+        _ = file.set_times(
+            FileTimes::new()
+                .set_modified(now)
+                .set_accessed(now + Duration::from_secs(1)),
+        );
 
         let size = frame.entry_size();
         if size > READ_WHOLE {
@@ -97,7 +106,17 @@ impl Local {
     }
 
     pub fn put(&self, frame: &Frame, irm: &[u8]) -> Result<()> {
-        let stored = self.update(|update| update.store(frame, irm));
+        // A bound that not even this entry fits is likely a slip, which the folder must not remember.
+        let fits = self
+            .max_size
+            .map_or(Ok(0), |max_size| room_beside(frame, max_size));
+        let stored = match fits {
+            Ok(_) => self.update(|update| update.store(frame, irm)),
+            Err(error) => {
+                self.bound_refused.store(true, Relaxed);
+                Err(self.name(error))
+            }
+        };
         if stored.is_err() {
             self.tally.add(Event::StoreFailed);
             self.discard(&frame.key());
@@ -191,7 +210,7 @@ impl Local {
     /// Makes a change under the lock.
     fn update(&self, change: impl FnOnce(&mut Update<'_>) -> io::Result<()>) -> Result<()> {
         let mut update = Update::new(self, self.lock().map_err(|error| self.name(error))?);
-        if let Some(max_size) = self.max_size {
+        if let Some(max_size) = self.max_size.filter(|_| !self.bound_refused.load(Relaxed)) {
             update.remember(max_size);
         }
         let changed = change(&mut update);

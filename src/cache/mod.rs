@@ -51,7 +51,7 @@ pub use remote::Remote;
 use shared::Shared;
 pub use stats::{Event, Stats, Usage};
 
-use crate::{Artifact, Error, Module, Options, Reader, Result};
+use crate::{Artifact, Codec, Error, Module, Options, Reader, Result};
 
 /// A bounded store of modules, which any number of threads and processes can use at once.
 ///
@@ -89,8 +89,27 @@ impl Cache {
     /// The [original bytes](Entry::original) of an entry. It is checked whole first, so any damage
     /// is a miss; an error means that this build cannot export the module.
     pub fn get_file(&self, key: &Key) -> Result<Option<Vec<u8>>> {
-        let entry = self.look_up(key, Reading::Whole);
-        entry.map(|entry| entry.original()).transpose()
+        let mut bytes = Vec::new();
+        Ok(self.get_file_into(key, &mut bytes)?.then_some(bytes))
+    }
+
+    /// Like [`get_file`](Self::get_file), in place of what `bytes` held, and tells whether it was
+    /// a hit. Reusing one buffer saves time over many lookups.
+    pub fn get_file_into(&self, key: &Key, bytes: &mut Vec<u8>) -> Result<bool> {
+        let Some(entry) = self.look_up(key, Reading::Whole) else {
+            bytes.clear();
+            return Ok(false);
+        };
+        entry.original_into(bytes).map(|()| true)
+    }
+
+    /// Writes a module as the cache stores it.
+    fn encode(&self, module: &Module) -> Result<Vec<u8>> {
+        let mut options = self.options;
+        // Without source text, LZ4 saves a third of SPIR-V's pages, and a hit is a tenth slower.
+        let is_code = module.tables.pools.string_bytes.len() < module.size_in_bytes() / 8;
+        options.uncompressed = options.codec == Codec::Lz4 && module.tables.has_ids() && is_code;
+        crate::to_vec(module, &options)
     }
 
     fn look_up(&self, key: &Key, reading: Reading) -> Option<Entry> {
@@ -116,7 +135,7 @@ impl Cache {
     /// An error means that the local disk does not have it. A remote store's failure is only
     /// counted and [reported](Config::on_warning).
     pub fn put(&self, key: &Key, module: &Module) -> Result<()> {
-        self.store(key, Given::Irm, &crate::to_vec(module, &self.options)?)
+        self.store(key, Given::Irm, &self.encode(module)?)
     }
 
     /// Like [`put`](Self::put), for the bytes of a SPIR-V, Slang or `.irm` file.
@@ -133,7 +152,7 @@ impl Cache {
             checked.map_err(|error| reader.file.name(error))?;
             return self.store(key, Given::Irm, &irm);
         }
-        let irm = crate::to_vec(&*artifact.module()?, &self.options)?;
+        let irm = self.encode(&*artifact.module()?)?;
         self.store(key, Given::Foreign, &irm)
     }
 
@@ -149,7 +168,7 @@ impl Cache {
         if let Some(entry) = self.get(key) {
             return Ok(entry);
         }
-        let irm = crate::to_vec(&build()?, &self.options)?;
+        let irm = self.encode(&build()?)?;
         let frame = Frame::new(key, Given::Irm, &irm)?;
         _ = self.publish(&frame, &irm);
         Ok(Entry::new(frame, irm, Origin::Built, &self.local.limits)?)

@@ -65,11 +65,7 @@ impl<'a> Update<'a> {
     /// Makes room for an entry, and publishes it in place of any with its key.
     pub fn store(&mut self, frame: &Frame, irm: &[u8]) -> io::Result<()> {
         let (key, needed) = (frame.key(), space(frame.entry_size()));
-        let max_size = self.local.max_size(&self.index);
-        let Some(room) = max_size.checked_sub(needed) else {
-            let message = format!("an entry of {needed} bytes exceeds the cache's {max_size}");
-            return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
-        };
+        let room = room_beside(frame, self.local.max_size(&self.index))?;
         self.recount()?;
         let path = self.local.folder.entry(&key);
         let replaced = self.space_of(&key)?;
@@ -190,6 +186,16 @@ impl<'a> Update<'a> {
         let bytes = &mut self.index.shards[usize::from(key.0[0])].bytes;
         bytes.set(bytes.get().saturating_sub(freed));
     }
+}
+
+/// The space that an entry leaves in a cache of `max_size` bytes, if it fits.
+pub(super) fn room_beside(frame: &Frame, max_size: u64) -> io::Result<u64> {
+    let needed = space(frame.entry_size());
+    max_size.checked_sub(needed).ok_or_else(|| {
+        let message =
+            format!("an entry of {needed} bytes exceeds the cache's max-size of {max_size} bytes");
+        io::Error::new(io::ErrorKind::FileTooLarge, message)
+    })
 }
 
 fn summary(entries: &[Listed]) -> Summary {

@@ -82,7 +82,7 @@ impl Hints {
     pub const NEUTRAL: Self = Self {
         ops: &[],
         priors: 0,
-        page_size: 4096,
+        page_size: 6144,
     };
 
     #[inline]

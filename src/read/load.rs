@@ -48,9 +48,15 @@ impl Reader<'_> {
                 .to_mut()
                 .reserve_exact(len * usize::from(header.has_ids));
         }
+        // An upper bound, whose untouched part costs nothing.
+        let strings = header[Section::Insts].decoded_size() as usize;
+        tables.pools.string_bytes.to_mut().reserve(strings);
+        let parents = header[Section::Insts].column_size(1).decoded as usize;
+        tables.bodies.runs.to_mut().reserve(parents.min(insts));
         for page in 0..header[Section::Insts].pages() {
             self.file.append_inst_page(page, &mut tables)?;
         }
+        tables.pools.string_bytes.to_mut().shrink_to_fit();
         // A module in which no instruction has an id has no column of them.
         if tables
             .heads

@@ -133,6 +133,15 @@ fn a_crowded_shard_loses_its_oldest() {
 }
 
 #[test]
+fn a_bound_that_no_entry_fits_is_not_remembered() {
+    let dir = tempfile::tempdir().unwrap();
+    let error = bounded(&dir, 500).put(&key(1), &module(1, 1)).unwrap_err();
+    assert!(error.message().contains("max-size of 500 bytes"), "{error}");
+    open(&dir).put(&key(1), &module(1, 1)).unwrap();
+    assert_eq!(open(&dir).stats().unwrap().max_size, 1 << 30);
+}
+
+#[test]
 fn the_folder_remembers_its_bound() {
     let dir = tempdir().unwrap();
     bounded(&dir, 3 * BLOCK)

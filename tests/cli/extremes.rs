@@ -70,7 +70,7 @@ fn one_huge_name(size: usize, value: i64) -> Module {
         None,
         &[Operand::Str(&value.to_le_bytes())],
     );
-    let huge = vec![b'x'; size.min(20_000)];
+    let huge = vec![b'x'; size];
     for (name, count) in [(&b"main"[..], 1), (&huge, size)] {
         let name = builder.add(Builder::ROOT, literal.op(), None, &[Operand::Str(name)]);
         for _ in 0..count {
