@@ -104,8 +104,9 @@ pub fn sizes(corpus: &Corpus, report: &mut Report) -> Result {
         ] {
             report_size(report, group, name, size, column);
         }
-        let frames = group.files.par_iter().map(|file| file.zstd19().len());
-        report.share(&group.name, "size_19_of_zstd19", level19, frames.sum());
+        let frames = group.files.par_iter().map(|file| file.zstd19().len()).sum();
+        report.share(&group.name, "size_lz4_of_zstd19", lz4, frames);
+        report.share(&group.name, "size_19_of_zstd19", level19, frames);
     }
     Ok(())
 }

@@ -88,10 +88,19 @@ fn check(path: &Path) -> usize {
     commands.len()
 }
 
+const WITH_GIT: &str = "docs/inspect.md";
+
+#[test]
+#[ignore = "needs git and perl"]
+fn the_page_that_uses_git_prints_what_it_shows() {
+    assert!(check(Path::new(WITH_GIT)) > 0);
+}
+
 #[test]
 fn every_console_block_prints_what_it_shows() {
     let pages = fs::read_dir("docs").unwrap().map(|it| it.unwrap().path());
     let pages = pages.filter(|path| path.extension().is_some_and(|it| it == "md"));
+    let pages = pages.filter(|path| path != Path::new(WITH_GIT));
     let pages = pages.chain([PathBuf::from("README.md")]);
     assert!(pages.map(|page| check(&page)).sum::<usize>() > 0);
 }

@@ -271,6 +271,7 @@ fn control_characters_reach_neither_text_nor_json() {
 
 #[test]
 #[cfg(target_os = "linux")]
+#[ignore = "needs the tool `script`"]
 fn a_terminal_gets_colour_and_escaped_strings() {
     let sandbox = Sandbox::new();
     let mut spirv = sandbox.read("a.spv");

@@ -115,6 +115,7 @@ fn a_closed_pipe_ends_a_command_quietly_with_its_status() {
 
 #[test]
 #[cfg(target_os = "linux")]
+#[ignore = "needs the tool `script`"]
 fn a_terminal_neither_gets_nor_gives_binary_data() {
     let sandbox = Sandbox::new();
     for command in ["encode a.spv -o -", "decode a.spv -o /dev/tty", "info -"] {
