@@ -67,11 +67,21 @@ pub fn require_instructions(source: &dyn Source) -> Result<()> {
     dialects::semantics_of_code(source).map(drop)
 }
 
-/// Reads and checks all of an `.irm` file. A file of another format was checked when it was opened.
+/// Reads and checks all of an `.irm` file, and the line table of any module. The rest of a file of
+/// another format was checked when it was opened.
+///
+/// An [opaque](Summary::opaque_version) module passes, though its instructions cannot be checked.
 pub fn verify(artifact: &Artifact<'_>) -> Result<()> {
-    artifact
-        .reader()
-        .map_or(Ok(()), |reader| reader.verify().map(drop))
+    if let Some(reader) = artifact.reader() {
+        reader.verify()?;
+    }
+    let source = artifact.source();
+    let lines = dialects::semantics(source)?.lines(source);
+    #[cfg(feature = "slang")]
+    if lines.is_err() && artifact.format() == crate::Format::Slang {
+        crate::slang::check_lines_of_file(&artifact.export()?)?;
+    }
+    lines.map(drop)
 }
 
 /// Every symbol, with the number of its instructions: the named one and its descendants.

@@ -44,7 +44,7 @@ pub use equal::{Aspect, Difference};
 pub use hash::Hash;
 pub use symbol_hash::SymbolHash;
 
-use crate::{Result, Source, dialects};
+use crate::{Error, Result, Source, dialects};
 use view::View;
 
 /// What a comparison counts. By default, all that has meaning.
@@ -79,7 +79,8 @@ pub fn first_difference(
     new: &dyn Source,
     options: &Options,
 ) -> Result<Option<Difference>> {
-    equal::first_difference(&view(old, options)?, &view(new, options)?)
+    let (old, new) = views(old, new, options)?;
+    equal::first_difference(&old, &new)
 }
 
 /// A hash that two modules share exactly if they are [`equal`].
@@ -100,10 +101,28 @@ pub fn symbol_hashes<'a>(source: &'a dyn Source, options: &Options) -> Result<Ve
 
 /// All that changed from `old` to `new`.
 pub fn diff<'a>(old: &'a dyn Source, new: &'a dyn Source, options: &Options) -> Result<Diff<'a>> {
-    diff::between(&view(old, options)?, &view(new, options)?)
+    let (old, new) = views(old, new, options)?;
+    diff::between(&old, &new)
 }
 
 fn view<'a>(source: &'a dyn Source, options: &Options) -> Result<View<'a>> {
     dialects::require_built(source.dialect())?;
     View::new(source, dialects::semantics(source)?, options)
+}
+
+fn views<'a>(
+    old: &'a dyn Source,
+    new: &'a dyn Source,
+    options: &Options,
+) -> Result<(View<'a>, View<'a>)> {
+    let old = view(old, options).map_err(in_old)?;
+    Ok((old, view(new, options).map_err(in_new)?))
+}
+
+fn in_old(error: Error) -> Error {
+    error.context("the old module")
+}
+
+fn in_new(error: Error) -> Error {
+    error.context("the new module")
 }

@@ -160,6 +160,11 @@ impl<'a> View<'a> {
 /// By index, whether an instruction is left once debug information is gone.
 fn without_debug(source: &dyn Source, semantics: &dyn Semantics) -> Result<Vec<bool>> {
     let mut counts = vec![false; source.ids().len() + 1];
+    // Some of Slang's debug instructions can be told only from the whole module.
+    #[cfg(feature = "slang")]
+    let marks = crate::slang::debug_insts::DebugInsts::of(source)?.map(|found| found.marks);
+    #[cfg(not(feature = "slang"))]
+    let marks: Option<Vec<bool>> = None;
     let mut pending = vec![InstId::ROOT];
     while let Some(id) = pending.pop() {
         if std::mem::replace(&mut counts[id.index()], true) {
@@ -167,7 +172,8 @@ fn without_debug(source: &dyn Source, semantics: &dyn Semantics) -> Result<Vec<b
         }
         let inst = source.inst(id)?;
         for child in inst.children() {
-            if !semantics.is_debug(source, source.inst(child)?)? {
+            let is_marked = marks.as_ref().is_some_and(|marks| marks[child.index()]);
+            if !is_marked && !semantics.is_debug(source, source.inst(child)?)? {
                 pending.push(child);
             }
         }

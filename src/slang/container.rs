@@ -170,3 +170,18 @@ impl Writer {
         self.out.resize(self.padding.align(self.out.len()), 0);
     }
 }
+
+/// Takes the rest of a list that has just started, if it holds no other list.
+pub(super) fn take_flat_list<'a>(items: &mut &[Item<'a>]) -> Option<Vec<Chunk<'a>>> {
+    let mut chunks = Vec::new();
+    loop {
+        match *items.get(chunks.len())? {
+            Item::Data(chunk) => chunks.push(chunk),
+            Item::List(..) => return None,
+            Item::End => {
+                *items = &items[chunks.len() + 1..];
+                return Some(chunks);
+            }
+        }
+    }
+}

@@ -2,7 +2,7 @@
 
 use super::arrays;
 use super::bytes::{Cursor, Put, follow, step};
-use super::container::{Chunk, Tag};
+use super::container::{self, Chunk, Item, Tag, take_flat_list};
 use super::{DEBUG, damaged};
 use crate::ir::Loc;
 use crate::lines::LineTable;
@@ -78,61 +78,56 @@ impl DebugChunks {
         Ok(Self(chunks))
     }
 
-    fn find(&self, tag: Tag) -> Option<Chunk<'_>> {
+    fn chunks(&self) -> Vec<Chunk<'_>> {
         let chunks = self.0.iter().map(|(tag, data)| Chunk {
             tag: *tag,
             data,
             offset: 0,
         });
-        arrays::find(&chunks.collect::<Vec<_>>(), tag)
+        chunks.collect()
     }
 
     /// The paths, by index.
     pub fn paths(&self) -> Result<Vec<&[u8]>> {
-        arrays::read_strings(self.find(PATHS)).map_err(damaged(DEBUG))
+        arrays::read_strings(arrays::find(&self.chunks(), PATHS)).map_err(damaged(DEBUG))
     }
+}
 
-    fn line_table(&self, paths: &[&[u8]]) -> Result<LineTable> {
-        let lines = arrays::read::<2>(self.find(LINES))?;
-        let adjusted = arrays::read::<4>(self.find(ADJUSTED_LINES))?;
-        let mut table = LineTable::new();
-        let files: Vec<_> = paths.iter().map(|path| table.add_file(*path)).collect();
-        let mut unused = lines.len() + adjusted.len();
-        for [
-            path,
-            first,
-            last,
-            _,
-            lines_at,
-            line_count,
-            adjusted_at,
-            adjusted_count,
-        ] in arrays::read(self.find(FILES))?
-        {
-            let lines = section(&lines, lines_at, line_count)?;
-            let adjusted = section(&adjusted, adjusted_at, adjusted_count)?;
-            let shared = || Error::malformed("source files share their lines");
-            unused = unused
-                .checked_sub(lines.len() + adjusted.len())
-                .ok_or_else(shared)?;
+fn line_table(chunks: &[Chunk<'_>]) -> Result<LineTable> {
+    let find = |tag| arrays::find(chunks, tag);
+    let paths = arrays::read_strings(find(PATHS))?;
+    let lines = arrays::read::<2>(find(LINES))?;
+    let adjusted = arrays::read::<4>(find(ADJUSTED_LINES))?;
+    let mut table = LineTable::new();
+    let files: Vec<_> = paths.iter().map(|path| table.add_file(*path)).collect();
+    let mut unused = lines.len() + adjusted.len();
+    arrays::visit(find(FILES), |file: [u32; 8]| {
+        let [path, first, last, _, sections @ ..] = file;
+        let [lines_at, line_count, adjusted_at, adjusted_count] = sections;
+        let lines = section(&lines, lines_at, line_count)?;
+        let adjusted = section(&adjusted, adjusted_at, adjusted_count)?;
+        let shared = || Error::malformed("source files share their lines");
+        unused = unused
+            .checked_sub(lines.len() + adjusted.len())
+            .ok_or_else(shared)?;
 
-            let plain = lines.iter().map(|&[start, line]| (start, line, 0));
-            let adjusted = adjusted
-                .iter()
-                .map(|&[start, _, line, path]| (start, line, path));
-            for (start, line, new_path) in plain.chain(adjusted) {
-                let path = if new_path == 0 { path } else { new_path };
-                let missing = || Error::malformed(format!("path {path} does not exist"));
-                let file = *files.get(path as usize).ok_or_else(missing)?;
-                table.add_line(
-                    Loc(first.saturating_add(start))..=Loc(last),
-                    file,
-                    line.saturating_add(1),
-                );
-            }
+        let plain = lines.iter().map(|&[start, line]| (start, line, 0));
+        let adjusted = adjusted
+            .iter()
+            .map(|&[start, _, line, path]| (start, line, path));
+        for (start, line, new_path) in plain.chain(adjusted) {
+            let path = if new_path == 0 { path } else { new_path };
+            let missing = || Error::malformed(format!("path {path} does not exist"));
+            let file = *files.get(path as usize).ok_or_else(missing)?;
+            table.add_line(
+                Loc(first.saturating_add(start))..=Loc(last),
+                file,
+                line.saturating_add(1),
+            );
         }
-        Ok(table)
-    }
+        Ok(())
+    })?;
+    Ok(table)
 }
 
 fn section<T>(entries: &[T], start: u32, count: u32) -> Result<&[T]> {
@@ -147,6 +142,18 @@ fn section<T>(entries: &[T], start: u32, count: u32) -> Result<&[T]> {
 /// It is empty for a module that was compiled without `-g`. No instruction is read.
 pub fn lines(source: &dyn Source) -> Result<LineTable> {
     super::require_dialect(source)?;
-    let chunks = DebugChunks::of(source)?;
-    chunks.line_table(&chunks.paths()?).map_err(damaged(DEBUG))
+    line_table(&DebugChunks::of(source)?.chunks()).map_err(damaged(DEBUG))
+}
+
+/// Fails where [`lines`] does for the module of a Slang `file`, but with the offset in that file.
+pub(crate) fn check_lines_of_file(file: &[u8]) -> Result<()> {
+    let items = container::parse(file)?;
+    let start = items
+        .iter()
+        .position(|it| matches!(it, Item::List(LIST, _)));
+    let chunks = start.and_then(|start| take_flat_list(&mut &items[start + 1..]));
+    let table = line_table(&chunks.unwrap_or_default());
+    table
+        .map(drop)
+        .map_err(|error| error.context("the debug chunk is damaged"))
 }

@@ -1,7 +1,7 @@
 //! From a Slang file to a module.
 
 use super::bytes::{Put, malformed};
-use super::container::{self, Chunk, Item, Padding};
+use super::container::{self, Item, Padding, take_flat_list};
 use super::export::regenerate;
 use super::opcodes::Numbering;
 use super::skeleton::{Part, Skeleton};
@@ -157,20 +157,5 @@ impl<'a> Importer<'a> {
 fn attach_unless_empty(module: &mut Module, name: &str, role: Role, bytes: Vec<u8>) {
     if !bytes.is_empty() {
         module.attach(name, role, bytes);
-    }
-}
-
-/// Takes the rest of a list that has just started, if it holds no other list.
-fn take_flat_list<'a>(items: &mut &[Item<'a>]) -> Option<Vec<Chunk<'a>>> {
-    let mut chunks = Vec::new();
-    loop {
-        match *items.get(chunks.len())? {
-            Item::Data(chunk) => chunks.push(chunk),
-            Item::List(..) => return None,
-            Item::End => {
-                *items = &items[chunks.len() + 1..];
-                return Some(chunks);
-            }
-        }
     }
 }

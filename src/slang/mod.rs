@@ -26,6 +26,7 @@ mod ast;
 mod bytes;
 mod container;
 mod debug;
+pub(crate) mod debug_insts;
 mod export;
 mod fossil;
 mod import;
@@ -36,8 +37,10 @@ mod skeleton;
 mod strip;
 mod symbols;
 mod table;
+mod traces;
 mod tree;
 
+pub(crate) use debug::check_lines_of_file;
 pub use debug::lines;
 pub use export::export;
 pub use import::{import, import_with};

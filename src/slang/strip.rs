@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use super::container::Tag;
 use super::debug::DebugChunks;
-use super::opcodes::table::{DEBUG_SOURCE, FIELD_ADDRESS, GET_ELEMENT_PTR, STRING_LIT};
+use super::debug_insts::DebugInsts;
+use super::opcodes::table::{DEBUG_SOURCE, STRING_LIT};
 use super::skeleton::{Part, Skeleton};
-use super::{OpClass, Opcodes, Release, SKELETON, export};
+use super::{SKELETON, export, traces};
 use crate::ir::Role;
-use crate::{Builder, Error, ErrorKind, Escaped, InstId, Module, Operand, Result, Source};
+use crate::{Builder, Error, ErrorKind, Escaped, InstId, Module, Result, Source};
 
 /// The chunk with the digest and all source paths, up to Slang 2025.6.
 const HEADER: Tag = *b"Smhd";
@@ -19,7 +20,7 @@ const PATH: Tag = *b"str ";
 /// [`HEADER`] starts with a digest of this size, and the length of the paths that follow.
 const DIGEST_BYTES: usize = 20;
 
-/// The result is searched once for each path and source text.
+/// The result is searched a few times for each path and source text.
 const MAX_SOURCES: usize = 4096;
 
 /// The module without its debug instructions, locations, source text and source paths.
@@ -29,17 +30,10 @@ const MAX_SOURCES: usize = 4096;
 /// a path or source text is also in the AST, in a string of the program or in embedded code.
 pub fn strip(module: &Module) -> Result<Module> {
     super::require_instructions(module)?;
-    let fitting = || {
-        Release::ALL
-            .iter()
-            .find_map(|&release| Opcodes::of_release(module, release).ok())
-    };
-    let opcodes = Opcodes::of(module.dialect())
-        .or_else(fitting)
-        .ok_or_else(|| {
-            refusal("it is from a release of Slang whose debug instructions are not known")
-        })?;
-    let mut stripped = copy_without(module, &doomed(module, opcodes))?;
+    let DebugInsts { opcodes, marks } = DebugInsts::of(module)?.ok_or_else(|| {
+        refusal("it is from a release of Slang whose debug instructions are not known")
+    })?;
+    let mut stripped = copy_without(module, &marks)?;
     let attachments = module.attachments.iter();
     for (name, (role, bytes)) in attachments.filter(|(_, (role, _))| *role == Role::Content) {
         stripped.attach(name, *role, &bytes[..]);
@@ -64,33 +58,6 @@ pub fn strip(module: &Module) -> Result<Module> {
     stripped.attach(SKELETON, Role::Encoding, skeleton);
     check_absent(&export(&stripped)?, private)?;
     Ok(stripped)
-}
-
-/// By index, the debug instructions, their descendants, and the literals that only those use.
-fn doomed(module: &Module, opcodes: Opcodes) -> Vec<bool> {
-    let mut doomed = vec![false; module.ids().len() + 1];
-    let (mut used_by_debug, mut used) = (doomed.clone(), doomed.clone());
-    for inst in module.insts().skip(1) {
-        let is_debug = |id: InstId| doomed[id.index()] || opcodes.is_debug_info(module.at(id).op());
-        // A `DebugValue` names a part of its `DebugVar` with ordinary address instructions.
-        let is_address =
-            opcodes.is(inst.op(), FIELD_ADDRESS) || opcodes.is(inst.op(), GET_ELEMENT_PTR);
-        let base = inst.operand(0).and_then(Operand::target);
-        let goes = is_debug(inst.id()) || is_address && base.is_some_and(is_debug);
-        doomed[inst.id().index()] = goes;
-        inst.children()
-            .for_each(|child| doomed[child.index()] = goes);
-        let users = if goes { &mut used_by_debug } else { &mut used };
-        inst.references()
-            .for_each(|target| users[target.index()] = true);
-    }
-    for inst in module.insts().skip(1) {
-        let index = inst.id().index();
-        let is_literal = opcodes.class(inst.op()) == Some(OpClass::Constant);
-        doomed[index] |=
-            is_literal && used_by_debug[index] && !used[index] && inst.children().is_empty();
-    }
-    doomed
 }
 
 /// The other instructions, with no locations and attachments.
@@ -171,10 +138,7 @@ fn check_absent(bytes: &[u8], mut private: Vec<&[u8]>) -> Result<()> {
             "it has more than {MAX_SOURCES} source files and paths"
         )));
     }
-    match private
-        .iter()
-        .find(|text| memchr::memmem::find(bytes, text).is_some())
-    {
+    match private.iter().find(|text| traces::remain(bytes, text)) {
         Some(text) => Err(refusal(&format!(
             "the path or source text \"{}\" is also in its AST, its strings or embedded code",
             Escaped(&text[..text.len().min(80)])

@@ -149,7 +149,14 @@ fn an_opaque_slang_module_is_kept_and_said_to_be_so() {
     let mut bytes = sandbox.read("s.slang-module");
     let magic = memchr::memmem::find(&bytes, b"\xabfossil").unwrap();
     bytes[magic + 40] = 2; // The version of the layout.
+    sandbox.write("bad.slang-module", bytes.clone());
+    let damage = format!("at byte {}: the IR is damaged", magic + 40);
+    sandbox.fails("irpack verify bad.slang-module", &damage);
+    let release = memchr::memmem::find(&bytes[magic..], b"2026.").unwrap();
+    bytes[magic + release + 2] = b'9';
     sandbox.write("new.slang-module", bytes);
+    let verdict = sandbox.ok("irpack verify new.slang-module");
+    assert!(verdict.contains("instructions not checked"), "{verdict}");
     sandbox
         .ok("irpack encode new.slang-module; irpack decode new.irm -o - | cmp - new.slang-module");
     assert!(
@@ -334,4 +341,21 @@ fn info_tells_the_two_sources_of_a_blend_apart() {
     );
     let outputs = &sandbox.json("irpack info dual.spv --json")["entry_points"][0]["outputs"];
     assert_eq!([&outputs[0]["index"], &outputs[1]["index"]], [0, 1]);
+}
+
+#[test]
+fn a_damaged_line_table_is_blamed_on_its_file() {
+    let sandbox = Sandbox::new();
+    let mut bytes = sandbox.read("s.slang-module");
+    let count = memchr::memmem::find(&bytes, b"Sdln").unwrap() + 8;
+    bytes[count + 3] = 1;
+    sandbox.write("bad", bytes);
+    let fault = format!("bad: at byte {count}: the debug chunk is damaged");
+    for command in [
+        "verify bad",
+        "diff bad s.slang-module",
+        "diff s.slang-module bad",
+    ] {
+        sandbox.fails(&format!("irpack {command}"), &fault);
+    }
 }

@@ -99,8 +99,9 @@ fn a_dump_names_opcodes_and_places() {
 
 #[test]
 fn an_opaque_module_has_a_hash_but_no_text_or_symbols() {
+    let later = patched(fixture("2026.14.1"), b"2026.14.1", b"2096.14.1");
     let opaque = patched(
-        fixture("2026.14.1"),
+        slang::export(&later).unwrap(),
         b"\x01\0\0\0\0\0\0\0\x0c\0\0\0",
         b"\x09\0\0\0\0\0\0\0\x0c\0\0\0",
     );
@@ -150,5 +151,44 @@ fn symbols_of_the_core_module_keep_their_hashes_when_cut_out() {
         let part = extract::closure(&core, &[wanted.symbol.inst]).unwrap();
         let found = compare::symbol_hashes(&part, ALL).unwrap();
         assert!(found.iter().any(|it| it.hash == wanted.hash));
+    }
+}
+
+/// Checks that a module equals its stripped copy, unless it cannot be stripped.
+fn is_stripped_alike(module: &Module) -> bool {
+    let Ok(stripped) = slang::strip(module) else {
+        return false;
+    };
+    let stripped = slang::import(&slang::export(&stripped).unwrap()).unwrap();
+    let first = compare::first_difference(module, &stripped, &Options::IGNORE_DEBUG);
+    assert_eq!(first.unwrap(), None);
+    true
+}
+
+#[test]
+fn stripping_changes_only_debug_information() {
+    for release in ["2025.6.3", "2025.11.1", "2026.14.1"] {
+        assert!(is_stripped_alike(
+            &slang::import(&fixture(release)).unwrap()
+        ));
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn stripping_the_corpus_changes_only_debug_information() {
+    let files = corpus_files("slang", "slang-module").into_iter();
+    let modules = files.map(|path| slang::import(&read(path)).unwrap());
+    assert!(modules.filter(is_stripped_alike).count() > 100);
+}
+
+#[test]
+fn an_error_names_the_side_at_fault() {
+    let sound = slang::import(&fixture("2026.14.1")).unwrap();
+    let mut damaged = sound.clone();
+    damaged.attach("slang.dbg", irpack::ir::Role::Debug, &b"?"[..]);
+    for (old, new, side) in [(&damaged, &sound, "the old"), (&sound, &damaged, "the new")] {
+        let error = compare::diff(old, new, ALL).unwrap_err();
+        assert!(error.message().starts_with(side), "{error}");
     }
 }

@@ -56,3 +56,47 @@ fn a_stripped_module_compiles_to_the_same_spirv() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs the tools"]
+fn strip_refuses_a_path_in_any_spelling_and_keeps_a_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path().display();
+    for (name, text) in [
+        ("lib/noise.slang", "public float g() { return 1; }"),
+        (
+            "lib/part.slang",
+            "implementing main; float g() { return 1; }",
+        ),
+        (
+            "app/near.slang",
+            "implementing main; float g() { return 1; }",
+        ),
+    ] {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+    for release in ["2025.6.3", "2025.11.1", "2026.14.1"] {
+        for (line, strips) in [
+            (format!("import \"{root}/lib/noise.slang\""), false),
+            (format!("import \"{root}/lib/noise\""), false),
+            (format!("__include \"{root}/lib/part.slang\""), false),
+            (format!("__include \"{root}/app/near\""), false),
+            ("__include \"../lib/part\"".into(), false),
+            ("import \"noise.slang\"".into(), false),
+            ("import noise".into(), true),
+            ("import lib.noise".into(), true),
+        ] {
+            let main = folder.path().join("app/main.slang");
+            let text = format!("module main; {line}; public float f() {{ return g(); }}");
+            std::fs::write(&main, text).unwrap();
+            let arguments = "-g0 -I lib -I . -o out.slang-module".split(' ');
+            let mut command = slangc(release);
+            command.arg(main).args(arguments).current_dir(&folder);
+            assert!(command.status().unwrap().success(), "{release} {line}");
+            let module = slang::import(&read(folder.path().join("out.slang-module"))).unwrap();
+            assert_eq!(slang::strip(&module).is_ok(), strips, "{release} {line}");
+        }
+    }
+}

@@ -48,16 +48,22 @@ fn odd_bytes_are_kept_until_an_edit() {
 
 #[test]
 fn an_unknown_layout_is_kept_whole_and_named() {
-    let file = with_word(SCALE[2], b"\xabfossil", 40, 2);
+    let mut file = with_word(SCALE[2], b"\xabfossil", 40, 2);
+    let blob = find(&file, b"\xabfossil").unwrap();
+    let error = slang::import(&file).unwrap_err();
+    assert_eq!(error.offset(), Some(blob as u64 + 40), "{error}");
+
+    let release = blob + find(&file[blob..], "2026.14.1").unwrap();
+    file[release + 2] = b'9';
     let module = slang::import(&file).unwrap();
     assert!(slang::export(&module).unwrap() == file);
     assert_eq!(
         slang::opaque_version(&module).unwrap().unwrap(),
-        "2026.14.1"
+        "2096.14.1"
     );
     let error = slang::strip(&module).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unsupported);
-    assert!(error.message().contains("2026.14.1"), "{error}");
+    assert!(error.message().contains("2096.14.1"), "{error}");
 }
 
 #[test]

@@ -216,5 +216,5 @@ fn strip_refuses_to_leave_a_path_in_the_program() {
         &[Operand::Str(b"failed in scale.slang")],
     );
     let error = slang::strip(&builder.finish().unwrap()).unwrap_err();
-    assert!(error.message().contains("\"scale.slang\""), "{error}");
+    assert!(error.message().contains("scale.slang\""), "{error}");
 }

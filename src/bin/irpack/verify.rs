@@ -1,6 +1,6 @@
 //! `irpack verify`.
 
-use irpack::{Error, Limits, Result, tools};
+use irpack::{Error, Limits, Result, slang, tools};
 
 use crate::console::{self, shown};
 use crate::input::{self, Input, Opened};
@@ -20,31 +20,44 @@ pub struct Args {
 pub fn run(args: Args, limits: &Limits) -> Result<Status> {
     input::check_stdin_once(&args.files)?;
     let show_progress = args.files.len() == 1 && !args.quiet;
-    let results = threads::each(&args.files, |file| faults(file, limits, show_progress));
+    let results = threads::each(&args.files, |file| check(file, limits, show_progress));
     let mut status = Status::Success;
     let mut sound = Vec::new();
-    for (file, faults) in args.files.iter().zip(results) {
-        faults.iter().for_each(|error| status.report(error));
-        if faults.is_empty() && !args.quiet {
-            sound.push(shown(file.argument()));
+    for (file, result) in args.files.iter().zip(results) {
+        match result {
+            Ok(verdict) if !args.quiet => sound.push((shown(file.argument()), verdict)),
+            Ok(_) => {}
+            Err(faults) => faults.iter().for_each(|error| status.report(error)),
         }
     }
     console::print(|out| {
         Ok(sound
             .iter()
-            .try_for_each(|name| writeln!(out, "{name}: ok"))?)
+            .try_for_each(|(name, verdict)| writeln!(out, "{name}: {verdict}"))?)
     })?;
     Ok(status)
 }
 
-/// All that is wrong with a file. A damaged pack has an error for each entry that it has lost.
-fn faults(file: &Input, limits: &Limits, show_progress: bool) -> Vec<Error> {
-    let faults = file.blame(|| match file.open(limits)? {
-        Opened::Module(artifact) => tools::verify(&artifact).map(|()| Vec::new()),
+/// What to say of a sound file, or all that is wrong with it. A damaged pack has an error for each
+/// entry that it has lost.
+fn check(file: &Input, limits: &Limits, show_progress: bool) -> Result<String, Vec<Error>> {
+    let mut faults = Vec::new();
+    let opaque_version = file.blame(|| match file.open(limits)? {
+        Opened::Module(artifact) => {
+            tools::verify(&artifact)?;
+            slang::opaque_version(artifact.source())
+        }
         Opened::Pack(pack) => {
             let outcome = progress::run(show_progress, |progress| pack.verify(progress))?;
-            Ok(outcome.lost.into_iter().map(|lost| lost.error).collect())
+            faults.extend(outcome.lost.into_iter().map(|lost| lost.error));
+            Ok(None)
         }
     });
-    faults.unwrap_or_else(|error| vec![error])
+    match opaque_version.map_err(|error| vec![error])? {
+        _ if !faults.is_empty() => Err(faults),
+        Some(version) => Ok(format!(
+            "instructions not checked: the layout of Slang version {version} is not known"
+        )),
+        None => Ok("ok".into()),
+    }
 }

@@ -8,6 +8,7 @@ use super::{Hunk, Line, Sign, edits};
 use crate::compare::graph::Lists;
 use crate::compare::hash::Encoder;
 use crate::compare::view::View;
+use crate::compare::{in_new, in_old};
 use crate::semantics::{Labels, Printer};
 use crate::text::{self, Generic};
 use crate::{InstId, Result};
@@ -36,8 +37,8 @@ impl<'p, 'a> Sections<'p, 'a> {
             pairing,
             old: group(&pairing.old, old)?,
             new: group(&pairing.new, new)?,
-            old_printer: printer(pairing.old.view)?,
-            new_printer: printer(pairing.new.view)?,
+            old_printer: printer(pairing.old.view).map_err(in_old)?,
+            new_printer: printer(pairing.new.view).map_err(in_new)?,
         })
     }
 
@@ -74,10 +75,12 @@ impl<'p, 'a> Sections<'p, 'a> {
                     _ => Sign::Removed,
                 };
                 for &row in &old[old_range] {
-                    lines.push(show(sign, row, &*self.old_printer, &old_labels)?);
+                    lines.push(show(sign, row, &*self.old_printer, &old_labels).map_err(in_old)?);
                 }
                 for &row in new[new_range].iter().filter(|_| sign != Sign::Context) {
-                    lines.push(show(Sign::Added, row, &*self.new_printer, &new_labels)?);
+                    lines.push(
+                        show(Sign::Added, row, &*self.new_printer, &new_labels).map_err(in_new)?,
+                    );
                 }
             }
             hunks.push(Hunk {

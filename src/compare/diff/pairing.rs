@@ -14,6 +14,7 @@ use super::side::{Row, Side};
 use crate::compare::equal;
 use crate::compare::hash::Encoder;
 use crate::compare::view::View;
+use crate::compare::{in_new, in_old};
 use crate::ir::InstRange;
 use crate::text::Brief;
 use crate::{InstId, Result};
@@ -32,8 +33,8 @@ impl<'v, 'a> Pairing<'v, 'a> {
     pub fn of(old: &'v View<'a>, new: &'v View<'a>) -> Result<Self> {
         let hasher = RandomState::default();
         let mut pairing = Self {
-            old: Side::new(old, 1, hasher.clone())?,
-            new: Side::new(new, -1, hasher)?,
+            old: Side::new(old, 1, hasher.clone()).map_err(in_old)?,
+            new: Side::new(new, -1, hasher).map_err(in_new)?,
             taken: vec![false; old.table_len()],
             same_bodies: vec![false; new.source.top_level().len() + 2],
         };

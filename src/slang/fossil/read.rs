@@ -14,6 +14,9 @@ use crate::{Error, ErrorKind, Op, Operand, Result};
 /// The module version of Slang 2026.14.1, the last release whose files were seen.
 const LATEST_MODULE_VERSION: u64 = 27;
 
+/// The releases that are known to write the layout which is read here.
+const KNOWN_RELEASES: [&str; 2] = ["2025.23.2", "2026.14.1"];
+
 /// The part of the magic that does not tell the version of the fossil format.
 const MAGIC_STEM: usize = 8;
 
@@ -31,14 +34,16 @@ pub(in crate::slang) fn read<'a>(chunk: Chunk<'a>, sink: &mut Sink<'_>) -> Resul
             "the IR lacks the magic number of a fossil blob",
         ));
     }
-    if !chunk.data.starts_with(&MAGIC) {
-        return Ok(Outcome::Unknown(version(blob)));
+    let differs = |&at: &usize| chunk.data.get(at) != MAGIC.get(at);
+    if let Some(at) = (MAGIC_STEM..MAGIC.len()).find(differs) {
+        return departure(blob, at, "magic number");
     }
     let root = blob.required(ROOT_POINTER)?;
-    if blob.cursor(root).u64()? != SERIALIZATION_VERSION
-        || !Node::root(&Present::ALL).describes(blob, blob.required(root - 4)?)?
-    {
-        return Ok(Outcome::Unknown(version(blob)));
+    if blob.cursor(root).u64()? != SERIALIZATION_VERSION {
+        return departure(blob, root, "serialization version");
+    }
+    if let Some(at) = Node::root(&Present::ALL).mismatch(blob, blob.required(root - 4)?)? {
+        return departure(blob, at, "layout");
     }
     let module = blob.required(root + 12)?;
     let mut header = Header {
@@ -57,13 +62,31 @@ pub(in crate::slang) fn read<'a>(chunk: Chunk<'a>, sink: &mut Sink<'_>) -> Resul
         // A later release may use the same arrays in another way, say for a new kind of literal.
         Err(error)
             if error.kind() == ErrorKind::Malformed
-                && header.module_version > LATEST_MODULE_VERSION =>
+                && header.module_version > LATEST_MODULE_VERSION
+                && known_release(blob).is_none() =>
         {
             return Ok(Outcome::Unknown(version(blob)));
         }
         Err(error) => return Err(error),
     }
     Ok(Outcome::Read(header))
+}
+
+/// What a blob that departs from the known layout is: damaged, if a known release wrote it.
+fn departure<'a>(blob: Blob<'a>, at: usize, what: &str) -> Result<Outcome<'a>> {
+    let Some(release) = known_release(blob) else {
+        return Ok(Outcome::Unknown(version(blob)));
+    };
+    let message =
+        format!("the IR is damaged: its {what} is not the one that Slang {release} writes");
+    Err(malformed(blob.0.offset + at, message))
+}
+
+fn known_release(blob: Blob<'_>) -> Option<&'static str> {
+    let version = version(blob)?;
+    KNOWN_RELEASES
+        .into_iter()
+        .find(|known| known.as_bytes() == version)
 }
 
 /// The compiler's version, if it is where known releases have it and looks like one.

@@ -73,29 +73,32 @@ impl Node {
         ])
     }
 
-    /// Whether the node at `at` is this one, but for types that are left out.
-    pub fn describes(&self, blob: Blob<'_>, mut at: usize) -> Result<bool> {
-        let mut next = || {
-            at += 4;
-            at - 4
-        };
-        if blob.u32(next())? != self.kind
-            || self.kind == kind::STRUCT && blob.u32(next())? as usize != self.links.len()
-        {
-            return Ok(false);
+    /// Where the node at `at` first departs from this one, but for types that are left out.
+    pub fn mismatch(&self, blob: Blob<'_>, at: usize) -> Result<Option<usize>> {
+        if blob.u32(at)? != self.kind {
+            return Ok(Some(at));
+        }
+        let (is_struct, mut next) = (self.kind == kind::STRUCT, at + 4);
+        if is_struct {
+            if blob.u32(next)? as usize != self.links.len() {
+                return Ok(Some(next));
+            }
+            next += 4;
         }
         for (node, number) in &self.links {
-            let target = blob.pointer(next())?;
-            let found = number.map(|_| blob.u32(next())).transpose()?;
-            let agrees = match (node, target) {
-                (Some(node), Some(target)) => found == *number && node.describes(blob, target)?,
-                _ => self.kind != kind::STRUCT,
+            let target = blob.pointer(next)?;
+            let found = number.map(|_| blob.u32(next + 4)).transpose()?;
+            let mismatch = match (node, target) {
+                (Some(_), Some(_)) if found != *number => Some(next + 4),
+                (Some(node), Some(target)) => node.mismatch(blob, target)?,
+                _ => is_struct.then_some(next),
             };
-            if !agrees {
-                return Ok(false);
+            if mismatch.is_some() {
+                return Ok(mismatch);
             }
+            next += if number.is_some() { 8 } else { 4 };
         }
-        Ok(true)
+        Ok(None)
     }
 
     /// Appends the node and those below it, unless they are among the `written`, and gives its place.

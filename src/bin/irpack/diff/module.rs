@@ -1,5 +1,7 @@
 //! What `irpack diff` says of two modules.
 
+use std::borrow::Cow;
+
 use irpack::compare::{self, Change, Diff, Hunk};
 use irpack::{Artifact, Module, Result, tools};
 use serde_json::{Value, json};
@@ -10,13 +12,19 @@ use crate::input::Input;
 use crate::json;
 
 /// Prints the differences, and tells whether there are none.
-pub fn print(old: Artifact<'_>, new: Artifact<'_>, args: &Args) -> Result<bool> {
-    let (old, new) = (load(&args.a, old)?, load(&args.b, new)?);
+pub fn print<'a>(old: Artifact<'a>, new: Artifact<'a>, args: &Args) -> Result<bool> {
+    let sides = [(&args.a, &old), (&args.b, &new)];
+    // A file that fails on its own tells its name and the place.
+    let blame = |error| {
+        let fault = |&(file, side): &(&Input, _)| file.blame(|| tools::verify(side)).err();
+        sides.iter().find_map(fault).unwrap_or(error)
+    };
+    let (old, new) = (load(&args.a, &old)?, load(&args.b, &new)?);
     let options = args.compare.options();
     if args.quiet {
-        return compare::equal(&old, &new, &options);
+        return compare::equal(&*old, &*new, &options).map_err(blame);
     }
-    let diff = compare::diff(&old, &new, &options)?;
+    let diff = compare::diff(&*old, &*new, &options).map_err(blame)?;
     match args.json {
         true => console::print(|out| json::write(out, &to_json(&diff)))?,
         false => args.print_text(&diff)?,
@@ -24,9 +32,9 @@ pub fn print(old: Artifact<'_>, new: Artifact<'_>, args: &Args) -> Result<bool> 
     Ok(diff.is_empty())
 }
 
-fn load(file: &Input, artifact: Artifact<'_>) -> Result<Module> {
+fn load<'a>(file: &Input, artifact: &'a Artifact<'_>) -> Result<Cow<'a, Module>> {
     file.blame(|| tools::require_instructions(artifact.source()))?;
-    artifact.into_module()
+    file.blame(|| artifact.module())
 }
 
 pub fn to_json(diff: &Diff<'_>) -> Value {

@@ -74,7 +74,8 @@ fn compare_entries(
         let new_module = new_pack.module(old.name())?.load()?;
         let readable = |module| tools::require_instructions(module).is_ok();
         if readable(&old_module) && readable(&new_module) {
-            let diff = compare::diff(&old_module, &new_module, &args.compare.options())?;
+            let diff = compare::diff(&old_module, &new_module, &args.compare.options())
+                .map_err(|error| error.context(format_args!("entry '{}'", Escaped(old.name()))))?;
             if diff.is_empty() && same_mode {
                 return Ok(None);
             }
