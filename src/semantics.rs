@@ -93,6 +93,11 @@ pub(crate) trait Semantics: Send + Sync {
         Ok(false)
     }
 
+    /// By index, further instructions that only serve debugging, where telling takes the whole module.
+    fn debug_marks(&self, _source: &dyn Source) -> Result<Option<Vec<bool>>> {
+        Ok(None)
+    }
+
     /// Whether the root's operand at `position` only says how a foreign file was written.
     fn is_encoding(&self, _position: usize) -> bool {
         false

@@ -160,11 +160,7 @@ impl<'a> View<'a> {
 /// By index, whether an instruction is left once debug information is gone.
 fn without_debug(source: &dyn Source, semantics: &dyn Semantics) -> Result<Vec<bool>> {
     let mut counts = vec![false; source.ids().len() + 1];
-    // Some of Slang's debug instructions can be told only from the whole module.
-    #[cfg(feature = "slang")]
-    let marks = crate::slang::debug_insts::DebugInsts::of(source)?.map(|found| found.marks);
-    #[cfg(not(feature = "slang"))]
-    let marks: Option<Vec<bool>> = None;
+    let marks = semantics.debug_marks(source)?;
     let mut pending = vec![InstId::ROOT];
     while let Some(id) = pending.pop() {
         if std::mem::replace(&mut counts[id.index()], true) {

@@ -26,7 +26,7 @@ mod ast;
 mod bytes;
 mod container;
 mod debug;
-pub(crate) mod debug_insts;
+mod debug_insts;
 mod export;
 mod fossil;
 mod import;

@@ -1,5 +1,6 @@
 //! What dialect-neutral code needs to know about Slang modules.
 
+use super::debug_insts::DebugInsts;
 use super::skeleton::{Part, Skeleton};
 use super::{OpClass, Opcodes, SKELETON};
 use crate::lines::LineTable;
@@ -35,6 +36,10 @@ impl Semantics for Slang {
             Some(OpClass::Constant) => inst.children().is_empty(),
             _ => opcodes.is_debug(op),
         }))
+    }
+
+    fn debug_marks(&self, source: &dyn Source) -> Result<Option<Vec<bool>>> {
+        Ok(DebugInsts::of(source)?.map(|found| found.marks))
     }
 
     /// The container holds the module's name, its entry points and any unknown chunks.

@@ -48,7 +48,10 @@ fn odd_bytes_are_kept_until_an_edit() {
 
 #[test]
 fn an_unknown_layout_is_kept_whole_and_named() {
-    let mut file = with_word(SCALE[2], b"\xabfossil", 40, 2);
+    let later = slang::import(&with_word(SCALE[2], b"\xabfossil", 40, 2)).unwrap();
+    assert_eq!(slang::opaque_version(&later).unwrap().unwrap(), "2026.14.1");
+
+    let mut file = with_word(SCALE[2], b"\xabfossil", 40, 0);
     let blob = find(&file, b"\xabfossil").unwrap();
     let error = slang::import(&file).unwrap_err();
     assert_eq!(error.offset(), Some(blob as u64 + 40), "{error}");

@@ -39,8 +39,11 @@ pub(in crate::slang) fn read<'a>(chunk: Chunk<'a>, sink: &mut Sink<'_>) -> Resul
         return departure(blob, at, "magic number");
     }
     let root = blob.required(ROOT_POINTER)?;
-    if blob.cursor(root).u64()? != SERIALIZATION_VERSION {
-        return departure(blob, root, "serialization version");
+    match blob.cursor(root).u64()? {
+        SERIALIZATION_VERSION => {}
+        ..SERIALIZATION_VERSION => return departure(blob, root, "serialization version"),
+        // A build between releases may bear the name of the last one.
+        _ => return Ok(Outcome::Unknown(version(blob))),
     }
     if let Some(at) = Node::root(&Present::ALL).mismatch(blob, blob.required(root - 4)?)? {
         return departure(blob, at, "layout");
