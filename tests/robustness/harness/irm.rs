@@ -26,7 +26,11 @@ pub fn irm(file: &[u8]) -> bool {
             let slow = reader.load_insts().unwrap().export().ok();
             assert!(slow == exported, "the fast export differs");
         }
-        accepted(walk(&reader));
+        // Loading also checks unknown chunks, which nothing reads lazily.
+        if accepted(walk(&reader)).is_some() {
+            let error = reader.load().unwrap_err();
+            assert!(error.message().starts_with("chunk '"), "only lazy reads accept: {error}");
+        }
         tools::lazy(&artifact);
         return false;
     };
