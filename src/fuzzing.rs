@@ -19,7 +19,7 @@ pub fn uncompressed(mut options: Options) -> Options {
     options
 }
 
-/// A reader that uses no instructions beyond the target's baseline: on x86-64, the scalar decoders.
+/// A reader that keeps to the target's baseline. On x86-64 that is SSE2, with scalar shuffles.
 pub fn scalar(mut reader: Reader<'_>) -> Reader<'_> {
     reader.file.level = Level::baseline();
     reader

@@ -29,7 +29,10 @@ pub fn irm(file: &[u8]) -> bool {
         // Loading also checks unknown chunks, which nothing reads lazily.
         if accepted(walk(&reader)).is_some() {
             let error = reader.load().unwrap_err();
-            assert!(error.message().starts_with("chunk '"), "only lazy reads accept: {error}");
+            assert!(
+                error.message().starts_with("chunk '"),
+                "only lazy reads accept: {error}"
+            );
         }
         tools::lazy(&artifact);
         return false;

@@ -6,6 +6,7 @@ mod foreign;
 mod irm;
 mod pack;
 pub mod seeds;
+mod shader;
 mod structured;
 mod tools;
 

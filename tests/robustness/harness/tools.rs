@@ -3,7 +3,7 @@
 use irpack::tools::{self, StripOptions, Summary};
 use irpack::{Artifact, Codec, Module, Options, Reader, Source, compare, extract, spirv, text};
 
-use super::accepted;
+use super::{accepted, shader};
 
 /// Runs every tool on `module`, which `artifact` holds.
 pub(super) fn run(artifact: &Artifact<'_>, module: &Module) {
@@ -24,6 +24,7 @@ pub(super) fn run(artifact: &Artifact<'_>, module: &Module) {
         assert!(compare::equal(artifact.source(), module, &options).unwrap());
     }
     accepted(compare::symbol_hashes(module, &options));
+    shader::run(module);
     for entry in accepted(spirv::interface::entry_points(module))
         .iter()
         .flatten()
