@@ -1,4 +1,4 @@
-//! Every limit on what an input may ask for.
+//! The limits on what an input may ask for. Bounds that are rules of a format stand with it.
 
 use crate::{Error, ErrorKind, Result};
 

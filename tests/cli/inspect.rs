@@ -148,10 +148,11 @@ fn an_opaque_slang_module_is_kept_and_said_to_be_so() {
     let sandbox = Sandbox::new();
     let mut bytes = sandbox.read("s.slang-module");
     let magic = memchr::memmem::find(&bytes, b"\xabfossil").unwrap();
-    bytes[magic + 40] = 2; // The version of the layout.
+    bytes[magic + 40] = 0; // The version of the layout.
     sandbox.write("bad.slang-module", bytes.clone());
     let damage = format!("at byte {}: the IR is damaged", magic + 40);
     sandbox.fails("irpack verify bad.slang-module", &damage);
+    bytes[magic + 40] = 2;
     let release = memchr::memmem::find(&bytes[magic..], b"2026.").unwrap();
     bytes[magic + release + 2] = b'9';
     sandbox.write("new.slang-module", bytes);
