@@ -36,7 +36,7 @@ fn run(args: &[String]) -> Result<()> {
     fs::write(output, entry.export()?)?;
     match entry.origin() {
         Origin::Built => println!("{shader}: compiled"),
-        Origin::Local | Origin::Remote => println!("{shader}: cached"),
+        _ => println!("{shader}: cached"),
     }
     Ok(())
 }

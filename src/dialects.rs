@@ -1,11 +1,11 @@
-//! The one place that knows every dialect.
+//! Picks the dialect of a module or a file, among those of this build.
 
 use crate::custom::Description;
 use crate::ir::Source;
 use crate::semantics::Semantics;
 #[cfg(feature = "slang")]
 use crate::slang::{self, semantics::Slang};
-use crate::{Dialect, Error, ErrorKind, Result};
+use crate::{Dialect, Error, ErrorKind, Format, Limits, Module, Result};
 
 /// The meaning of `source`'s instructions. It reads little of a lazy module.
 ///
@@ -46,9 +46,35 @@ pub(crate) fn require_built(dialect: &Dialect) -> Result<()> {
         (Dialect::SLANG, cfg!(feature = "slang")),
     ];
     let name = dialect.name();
-    if features.contains(&(name, false)) {
-        let message = format!("this build lacks the `{name}` feature");
-        return Err(Error::new(ErrorKind::Unsupported, message));
+    match features.contains(&(name, false)) {
+        true => Err(not_built(name)),
+        false => Ok(()),
     }
-    Ok(())
+}
+
+/// Fails if the table that resolves the locations of `source` is damaged.
+pub(crate) fn check_lines(source: &dyn Source) -> Result<()> {
+    semantics(source)?.lines(source).map(drop)
+}
+
+/// Imports a SPIR-V or Slang file.
+#[cfg_attr(
+    not(any(feature = "spirv", feature = "slang")),
+    expect(unused_variables, reason = "there is no importer")
+)]
+pub(crate) fn import(format: Format, bytes: &[u8], limits: &Limits) -> Result<Module> {
+    match format {
+        #[cfg(feature = "spirv")]
+        Format::Spirv => crate::spirv::import_with(bytes, limits),
+        #[cfg(feature = "slang")]
+        Format::Slang => slang::import_with(bytes, limits),
+        _ if format == Format::Spirv => Err(not_built(Dialect::SPIRV)),
+        _ => Err(not_built(Dialect::SLANG)),
+    }
+}
+
+/// A built-in dialect has the name of its feature.
+fn not_built(name: &str) -> Error {
+    let message = format!("the dialect {name} needs irpack's `{name}` feature");
+    Error::new(ErrorKind::Unsupported, message)
 }

@@ -25,9 +25,9 @@
 //! | hold a module of any IR in memory | [`Module`], made by a [`Builder`]; [`ir`] explains the model |
 //! | write one | [`write()`] or [`to_vec`] |
 //! | read only what is needed | [`Reader`], through [`Source`] and [`Reader::symbol`] |
-//! | open a file of any format | [`Artifact`] |
+//! | open, verify or sum up a file of any format | [`Artifact`] |
 //! | compare, hash or diff programs | [`compare`] |
-//! | print or cut a module | [`text`], [`extract`], [`tools`] |
+//! | print, cut or strip a module | [`text`], [`extract`], [`Module::strip`] |
 //! | store an IR of your own | [`custom`], [`lines`] |
 //! | work on SPIR-V or Slang itself | `spirv`, `slang` |
 //! | keep many modules | `pack`, `cache` |
@@ -48,6 +48,7 @@
 //! | `serde` | `Serialize` and `Deserialize` for modules, and serde values as attachments |
 //! | `arbitrary` | random modules and options, to fuzz with |
 
+mod analysis;
 #[cfg(feature = "arbitrary")]
 mod arbitrary;
 mod artifact;
@@ -80,14 +81,14 @@ mod sniff;
 #[cfg(feature = "spirv")]
 pub mod spirv;
 mod store;
+mod strip;
 pub mod text;
-pub mod tools;
 #[cfg(feature = "train")]
 #[doc(hidden)]
 pub mod train;
 mod write;
 
-pub use artifact::Artifact;
+pub use artifact::{Artifact, Summary};
 pub use error::{Error, ErrorKind, Result};
 pub use escape::Escaped;
 pub use format::Codec;
@@ -98,6 +99,7 @@ pub use read::{Chunk, Reader};
 pub use semantics::{Symbol, SymbolKind};
 pub use sniff::Format;
 pub use store::{decode, encode, to_vec, write};
+pub use strip::StripOptions;
 pub use write::Options;
 
 #[cfg(all(doctest, feature = "spirv"))]

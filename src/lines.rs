@@ -34,6 +34,7 @@ pub struct FileId(u32);
 
 /// A place in a source file. It displays as `file:line:column`, with control characters escaped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Position<'a> {
     /// The path, which need not be UTF-8.
     pub file: &'a [u8],

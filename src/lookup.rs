@@ -73,6 +73,8 @@ impl<'a> Iterator for Insts<'a> {
     }
 }
 
+impl std::iter::FusedIterator for Insts<'_> {}
+
 impl fmt::Debug for Insts<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Insts").field(&self.ids).finish()
@@ -155,16 +157,17 @@ pub(crate) fn find<'a>(
 }
 
 pub(crate) fn only<'a>(found: Vec<Definition<'a>>, name: &[u8]) -> Result<Definition<'a>> {
-    let name = Escaped(name);
     match found[..] {
         [definition] => Ok(definition),
-        [] => Err(Error::new(
-            ErrorKind::NotFound,
-            format!("no symbol is named '{name}'"),
-        )),
-        _ => Err(Error::invalid(format!(
-            "{} symbols are named '{name}'",
-            found.len()
-        ))),
+        [] => Err(not_found(name)),
+        _ => {
+            let message = format!("{} symbols are named '{}'", found.len(), Escaped(name));
+            Err(Error::invalid(message))
+        }
     }
+}
+
+pub(crate) fn not_found(name: &[u8]) -> Error {
+    let message = format!("no symbol is named '{}'", Escaped(name));
+    Error::new(ErrorKind::NotFound, message)
 }

@@ -7,7 +7,7 @@ use crate::codec::hints::Hints;
 use crate::format::index::NameHash;
 use crate::ir::{Dialect, InstId, Module, Source};
 use crate::write::{self, File, Options};
-use crate::{Artifact, Error, ErrorKind, Format, Limits, Reader, Result, Symbol, dialects};
+use crate::{Artifact, Error, ErrorKind, Reader, Result, Symbol, dialects};
 
 /// Writes `module` as an `.irm` file, and tells its size.
 ///
@@ -71,26 +71,6 @@ pub(crate) fn index_entries(source: &dyn Source) -> Result<Vec<(NameHash, InstId
         }
     }
     Ok(entries)
-}
-
-/// Imports a foreign file.
-pub(crate) fn import(format: Format, bytes: &[u8], limits: &Limits) -> Result<Module> {
-    match format {
-        #[cfg(feature = "spirv")]
-        Format::Spirv => crate::spirv::import_with(bytes, limits),
-        #[cfg(feature = "slang")]
-        Format::Slang => crate::slang::import_with(bytes, limits),
-        _ => {
-            _ = (bytes, limits);
-            let feature = if format == Format::Spirv {
-                Dialect::SPIRV
-            } else {
-                Dialect::SLANG
-            };
-            let message = format!("reading {format} needs irpack's `{feature}` feature");
-            Err(Error::new(ErrorKind::Unsupported, message))
-        }
-    }
 }
 
 impl Module {

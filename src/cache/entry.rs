@@ -12,7 +12,8 @@ use crate::read::input::Input;
 use crate::{ErrorKind, Limits, Reader, Result};
 
 /// Where an [`Entry`] came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Origin {
     /// It was a hit on the local disk.
     Local,
@@ -136,6 +137,8 @@ impl Entry {
 
 lookups!(Entry, |entry| entry, |name| entry
     .watch(entry.reader.candidates(name))?);
+
+impl crate::ir::Sealed for Entry {}
 
 impl Source for Entry {
     fn dialect(&self) -> &Dialect {

@@ -14,7 +14,7 @@ const CONTEXT: &str = "irpack cache key 1";
 /// assert_eq!(key("-O", "1 + 2"), key("-O", "1 + 2"));
 /// assert_ne!(key("-O", "1 + 2"), key("-O1", " + 2"));
 /// ```
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key(pub(super) [u8; 32]);
 
 impl Key {

@@ -20,7 +20,7 @@ pub struct Loc(pub u32);
     Clone, Copy, Debug, PartialEq, Eq, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned,
 )]
 #[repr(C)]
-pub struct LocRun {
+pub(crate) struct LocRun {
     pub(crate) loc: U32,
     pub(crate) first: U32,
     pub(crate) count: U32,

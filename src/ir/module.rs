@@ -79,11 +79,6 @@ impl Module {
         stream_ranges(heads.range(), bodies.range(), runs).flatten()
     }
 
-    /// The debug locations, as runs sorted by instruction.
-    pub fn loc_runs(&self) -> &[LocRun] {
-        &self.loc_runs
-    }
-
     /// Adds an attachment, or replaces the one with this name.
     pub fn attach(&mut self, name: impl Into<String>, role: Role, bytes: impl Into<Vec<u8>>) {
         self.attachments.insert(name.into(), (role, bytes.into()));
@@ -111,6 +106,8 @@ impl Module {
             + attached.chain(unknown).sum::<usize>()
     }
 }
+
+impl super::Sealed for Module {}
 
 impl Source for Module {
     fn dialect(&self) -> &Dialect {

@@ -6,8 +6,8 @@ use crate::{Error, ErrorKind, Result};
 /// A module that can be read: a loaded [`Module`](super::Module), or a lazy reader of a file.
 ///
 /// A method fails if it is given an index that the module does not have, or if the part of a
-/// file that it needs is damaged.
-pub trait Source: Sync {
+/// file that it needs is damaged. Only this crate implements it.
+pub trait Source: Sealed + Sync {
     /// The IR that the module is written in.
     fn dialect(&self) -> &Dialect;
 
@@ -41,6 +41,9 @@ pub trait Source: Sync {
     /// The bytes of the attachment with this name.
     fn attachment(&self, name: &str) -> Result<Option<&[u8]>>;
 }
+
+/// Lets [`Source`] gain methods, and its users rely on every instruction being valid.
+pub trait Sealed {}
 
 impl InstId {
     /// Fails unless `source` has this instruction.

@@ -10,7 +10,7 @@ use crate::codec::encode::{Encoder, Stretch};
 use crate::codec::priors::Priors;
 use crate::format::header::Header;
 use crate::format::section::Section;
-use crate::{Codec, Error, Format, Limits, Module, Options, Reader, Result, store};
+use crate::{Codec, Error, Format, Limits, Module, Options, Reader, Result, dialects, store};
 
 /// A file as a block holds it.
 #[derive(Debug)]
@@ -41,11 +41,11 @@ impl Item {
         let (kind, module) = match format {
             Format::Spirv => (
                 EntryKind::Spirv,
-                Some(store::import(format, file, &limits)?),
+                Some(dialects::import(format, file, &limits)?),
             ),
             Format::Slang => (
                 EntryKind::Slang,
-                Some(store::import(format, file, &limits)?),
+                Some(dialects::import(format, file, &limits)?),
             ),
             _ => (EntryKind::Irm, None),
         };

@@ -63,6 +63,8 @@ impl<'a> Reader<'a> {
     }
 }
 
+impl crate::ir::Sealed for Reader<'_> {}
+
 impl Source for Reader<'_> {
     fn dialect(&self) -> &Dialect {
         &self.file.header.dialect

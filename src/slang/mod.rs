@@ -71,7 +71,7 @@ pub fn opaque_version(source: &dyn Source) -> Result<Option<String>> {
 
 /// Fails unless `source` is a Slang module with instructions. For an opaque one, the error names
 /// its version.
-pub fn require_instructions(source: &dyn Source) -> Result<()> {
+pub(crate) fn require_instructions(source: &dyn Source) -> Result<()> {
     require_dialect(source)?;
     opaque_version(source)?.map_or(Ok(()), |version| {
         let message = format!(

@@ -11,7 +11,7 @@ impl Opcodes {
     ///
     /// This reads its decorations and their strings. A `Generic` has its readable name on the value
     /// that it yields, which may be another `Generic`.
-    pub fn symbols_at<'a>(
+    pub(super) fn symbols_at<'a>(
         self,
         source: &'a dyn Source,
         anchor: InstId,

@@ -97,8 +97,8 @@ impl<'a> Tree<'a> {
         {
             children[run.parent.get() as usize] = run.children();
         }
-        let mut locs = vec![0; if module.loc_runs().is_empty() { 0 } else { len }];
-        for run in module.loc_runs() {
+        let mut locs = vec![0; if module.loc_runs.is_empty() { 0 } else { len }];
+        for run in &module.loc_runs {
             run.insts().for_each(|id| locs[id.index()] = run.loc().0);
         }
         Self {

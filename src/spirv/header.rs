@@ -76,7 +76,7 @@ impl Header {
     }
 
     /// The first five words of the file.
-    pub fn words(self) -> [u32; Self::WORDS] {
+    pub(crate) fn words(self) -> [u32; Self::WORDS] {
         [
             Self::MAGIC,
             self.version,

@@ -1,4 +1,4 @@
-//! SPIR-V: in and out byte for byte, typed operands, assembly text and reflection.
+//! SPIR-V: in and out byte for byte, typed operands, reflection and editing.
 //!
 //! ```
 //! use irpack::spirv::{self, op};
@@ -24,7 +24,7 @@ pub(crate) mod pages;
 pub mod query;
 pub(crate) mod semantics;
 mod symbols;
-pub mod text;
+pub(crate) mod text;
 pub mod trim;
 mod typed;
 pub mod view;
@@ -53,6 +53,7 @@ pub use header::{ByteOrder, Header};
 pub use import::{import, import_with};
 pub use number::{Number, NumberKind, NumberType};
 pub(crate) use symbols::symbols_at;
+pub use text::display_inst;
 pub use typed::{TypedOperand, TypedOperands};
 pub use view::View;
 

@@ -8,6 +8,7 @@ use crate::{Inst, Operand};
 
 /// How the bits of a number are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum NumberKind {
     /// An integer whose type has no sign.
     Unsigned,

@@ -39,7 +39,7 @@ fn assert_same_or_error(bytes: &[u8], module: &Module) -> bool {
 #[test]
 fn every_truncation_and_bit_flip_gives_an_error_or_the_same_module() {
     let has_everything = |module: &Module| {
-        !module.loc_runs().is_empty()
+        module.ids().any(|id| module.loc(id).unwrap().is_some())
             && module.raw_loc(irpack::InstId::ROOT).unwrap().is_some()
             && module.insts().any(|inst| inst.original_id().is_some())
             && !module.attachments().unwrap().is_empty()

@@ -4,7 +4,7 @@ use irpack::ir::Handle;
 use irpack::slang::{self, Opcodes, Release};
 use irpack::{Builder, Dialect, ErrorKind, Op, Operand, Source, SymbolKind};
 
-use crate::{EMBEDDED, SCALE, find, fixture, position_of, symbols, with_factor};
+use crate::{EMBEDDED, SCALE, find, fixture, position_of, with_factor};
 
 #[test]
 fn files_are_regenerated_from_their_instructions() {
@@ -124,7 +124,7 @@ fn export_refuses_what_slang_cannot_hold() {
 fn functions_and_generics_have_both_names() {
     for name in SCALE {
         let module = slang::import(&fixture(name)).unwrap();
-        let symbols = symbols(&module);
+        let symbols = module.symbols().unwrap();
         for readable in ["scaled", "first"] {
             let named = symbols
                 .iter()
@@ -196,7 +196,7 @@ fn strip_leaves_no_source_text_or_path() {
             );
         }
         let again = slang::import(&stripped).unwrap();
-        assert!(again.loc_runs().is_empty());
+        assert!(again.ids().all(|id| again.loc(id).unwrap().is_none()));
         assert!(slang::export(&slang::strip(&again).unwrap()).unwrap() == stripped);
     }
 }

@@ -47,19 +47,11 @@ fn find(bytes: &[u8], part: impl AsRef<[u8]>) -> Option<usize> {
     memchr::memmem::find(bytes, part.as_ref())
 }
 
-fn symbols(module: &Module) -> Vec<Symbol<'_>> {
-    let (opcodes, mut symbols) = (Opcodes::of(module.dialect()).unwrap(), Vec::new());
-    for anchor in module.top_level() {
-        opcodes.symbols_at(module, anchor, &mut symbols).unwrap();
-    }
-    symbols
-}
-
 /// Where the top-level instruction with this readable name is in the source.
 fn position_of(module: &Module, name: &str) -> String {
     let named =
         |symbol: &Symbol<'_>| symbol.kind == SymbolKind::Name && symbol.name == name.as_bytes();
-    let symbol = symbols(module).into_iter().find(named).unwrap();
+    let symbol = module.symbols().unwrap().into_iter().find(named).unwrap();
     let loc = module.loc(symbol.inst).unwrap().unwrap();
     slang::lines(module)
         .unwrap()
@@ -121,7 +113,7 @@ fn imports_exactly(bytes: &[u8]) -> bool {
             // These may refuse, and must not panic.
             let _ = (slang::lines(&module), slang::strip(&module));
             if Opcodes::of(module.dialect()).is_some() {
-                symbols(&module);
+                module.symbols().unwrap();
             }
             true
         }

@@ -2,22 +2,23 @@
 
 use std::path::Path;
 
-use irpack::spirv::text::{self, Options};
 use irpack::spirv::{self, op};
+use irpack::text::{self, Options};
 use irpack::{InstId, Op, Source};
 
 use crate::{SAMPLE, SAMPLE_DEBUG, binary, common, mutants, string};
 
 fn assembly(bytes: &[u8], set: impl FnOnce(&mut Options)) -> Vec<u8> {
     let (mut options, mut text) = (Options::default(), Vec::new());
+    options.exact_strings = true;
     set(&mut options);
-    text::disassemble(&spirv::import(bytes).unwrap(), &mut text, &options).unwrap();
+    text::dump(&spirv::import(bytes).unwrap(), &mut text, &options).unwrap();
     text
 }
 
 fn last_line(insts: &[(Op, &[u32])]) -> String {
     let module = spirv::import(&binary(insts)).unwrap();
-    text::display(&module, module.stream().last().unwrap())
+    spirv::display_inst(&module, module.stream().last().unwrap())
         .unwrap()
         .to_string()
 }
@@ -70,13 +71,13 @@ fn unknown_values_show_as_numbers() {
 fn strings_are_exact_unless_escaped() {
     let bytes = binary(&[(op::SOURCE_EXTENSION, &string("a\"\\\x1b\n"))]);
     assert!(assembly(&bytes, |_| {}).ends_with(b"\"a\\\"\\\\\x1b\n\"\n"));
-    assert!(assembly(&bytes, |o| o.escape = true).ends_with(b"\"a\\\"\\\\\\u{1b}\\n\"\n"));
+    assert!(assembly(&bytes, |o| o.exact_strings = false).ends_with(b"\"a\\\"\\\\\\u{1b}\\n\"\n"));
 }
 
 #[test]
 fn colour_is_only_added_on_request() {
     assert!(!assembly(SAMPLE, |_| {}).contains(&0x1b));
-    assert!(assembly(SAMPLE, |o| o.colour = true).contains(&0x1b));
+    assert!(assembly(SAMPLE, |o| o.color = true).contains(&0x1b));
 }
 
 #[test]
@@ -109,16 +110,16 @@ fn a_part_reads_as_in_the_whole() {
     let module = spirv::import(SAMPLE).unwrap();
     let (function, options) = (module.top_level().next_back().unwrap(), Options::default());
     let mut part = Vec::new();
-    text::disassemble_part(&module, &[function], &mut part, &options).unwrap();
+    text::dump_insts(&module, &[function], &mut part, &options).unwrap();
     assert!(part.trim_ascii_start().starts_with(b"%splat"));
     assert!(assembly(SAMPLE, |_| {}).ends_with(&part));
-    assert!(text::disassemble_part(&module, &[InstId::ROOT], &mut part, &options).is_err());
+    assert!(text::dump_insts(&module, &[InstId::ROOT], &mut part, &options).is_err());
 }
 
 #[test]
 fn each_instruction_of_a_mutant_is_one_safe_line() {
     for bytes in mutants(SAMPLE_DEBUG, 100) {
-        let text = String::from_utf8(assembly(&bytes, |o| o.escape = true)).unwrap();
+        let text = String::from_utf8(assembly(&bytes, |o| o.exact_strings = false)).unwrap();
         assert_eq!(
             text.lines().count(),
             spirv::import(&bytes).unwrap().ids().len() + 4

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use super::view::{View, raw_operands};
+use crate::analysis::text::{Brief, OpName};
 use crate::ir::layout::Kind;
 use crate::ir::{Inst, InstId, Operand};
-use crate::text::{Brief, OpName};
 use crate::{Dialect, Result};
 
 /// A place at which two modules differ. It displays as one line.
@@ -89,7 +89,7 @@ impl fmt::Display for Aspect {
 /// What differs, and at which old and new instruction.
 type Found = (Aspect, InstId, InstId);
 
-pub(super) fn first_difference(old: &View<'_>, new: &View<'_>) -> Result<Option<Difference>> {
+pub(crate) fn first_difference(old: &View<'_>, new: &View<'_>) -> Result<Option<Difference>> {
     let at_root = |aspect| (aspect, InstId::ROOT, InstId::ROOT);
     let dialects = (old.source.dialect(), new.source.dialect());
     let found = if dialects.0 != dialects.1 {

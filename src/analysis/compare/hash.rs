@@ -10,6 +10,12 @@ use crate::ir::{Inst, InstId, Operand};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Hash(pub [u8; 32]);
 
+impl AsRef<[u8]> for Hash {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
 impl fmt::Display for Hash {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&blake3::Hash::from_bytes(self.0).to_hex())
@@ -114,7 +120,7 @@ impl Encoder {
     }
 }
 
-pub(super) fn module(view: &View<'_>) -> Result<Hash> {
+pub(crate) fn module(view: &View<'_>) -> Result<Hash> {
     /// BLAKE3 is fastest on many of its chunks at once.
     const BATCH: usize = 64 << 10;
 

@@ -20,7 +20,7 @@ pub struct SymbolHash<'a> {
     pub hash: Hash,
 }
 
-pub(super) fn all<'a>(view: &View<'a>) -> Result<Vec<SymbolHash<'a>>> {
+pub(crate) fn all<'a>(view: &View<'a>) -> Result<Vec<SymbolHash<'a>>> {
     let units = Units::of(view)?;
     let components = Components::of(&units);
     let hashes = twins::identities(&components.shapes, &components.needs, &components.firsts);

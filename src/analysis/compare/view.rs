@@ -10,14 +10,14 @@ use crate::semantics::{self, Semantics, Symbol};
 
 /// What counts of an attachment.
 #[derive(PartialEq, Eq)]
-pub(super) struct Attached<'a> {
+pub(crate) struct Attached<'a> {
     pub name: &'a str,
     pub is_debug: bool,
     pub bytes: Cow<'a, [u8]>,
 }
 
 /// A module without what the options leave out.
-pub(super) struct View<'a> {
+pub(crate) struct View<'a> {
     pub source: &'a dyn Source,
     pub semantics: Box<dyn Semantics>,
     ignore_debug: bool,

@@ -5,7 +5,7 @@ use std::io;
 
 use anstyle::{AnsiColor, Style};
 
-use super::{Options, Preorder, indent};
+use super::{Preorder, indent};
 use crate::ir::{Inst, InstId, InstRange, Loc, Op, Operand, Source};
 use crate::lines::{LineTable, Position};
 use crate::semantics::{Labels, Printer, Semantics};
@@ -77,21 +77,17 @@ pub(crate) struct Generic<'a> {
 }
 
 impl<'a> Generic<'a> {
-    pub fn new(
-        source: &'a dyn Source,
-        semantics: &'a dyn Semantics,
-        options: &Options,
-    ) -> Result<Self> {
+    pub fn new(source: &'a dyn Source, semantics: &'a dyn Semantics, color: bool) -> Result<Self> {
         Ok(Self {
             source,
             semantics,
             top_level: source.top_level(),
             lines: semantics.lines(source)?,
-            color: options.color,
+            color,
         })
     }
 
-    pub(super) fn write_module(&self, out: &mut dyn io::Write) -> Result<()> {
+    pub fn write_module(&self, out: &mut dyn io::Write) -> Result<()> {
         let mut text = String::new();
         self.styled(COMMENT, &mut text, |text| {
             append(text, format_args!("// {}", self.source.dialect()));
@@ -108,7 +104,7 @@ impl<'a> Generic<'a> {
         self.write_insts(&[InstId::ROOT], out)
     }
 
-    pub(super) fn write_insts(&self, insts: &[InstId], out: &mut dyn io::Write) -> Result<()> {
+    pub fn write_insts(&self, insts: &[InstId], out: &mut dyn io::Write) -> Result<()> {
         const BATCH: usize = 64 << 10;
 
         let mut text = String::new();

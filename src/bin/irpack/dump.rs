@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 
 use irpack::slang::Release;
-use irpack::{Limits, Result, text, tools};
+use irpack::{Limits, Result, text};
 
 use crate::input::Input;
 use crate::options::ColorArgs;
@@ -46,7 +46,7 @@ pub fn run(args: Args, limits: &Limits) -> Result<Status> {
             return console::print(|out| text::dump(&module, out, &options));
         }
         let names = args.symbol.iter().map(|name| name.as_encoded_bytes());
-        let insts = tools::find_all(&artifact, names)?;
+        let insts = artifact.find_all(names)?;
         console::print(|out| text::dump_insts(artifact.source(), &insts, out, &options))
     })?;
     Ok(Status::Success)

@@ -63,7 +63,7 @@ impl Input {
     pub fn module(&self, limits: &Limits) -> Result<Artifact<'static>> {
         match self.path() {
             Some(path) => Artifact::open_with(path, limits),
-            None => Artifact::read(self.stdin()?, self.name(), limits),
+            None => Artifact::from_stream(self.stdin()?, self.name(), limits),
         }
     }
 
@@ -98,7 +98,7 @@ impl Input {
             Some(Format::Pack) if is_file => self.pack(limits).map(Opened::Pack),
             Some(Format::Pack) => Pack::from_stream(stream, name, limits).map(Opened::Pack),
             _ if is_file => self.module(limits).map(Opened::Module),
-            _ => Artifact::read(stream, name, limits).map(Opened::Module),
+            _ => Artifact::from_stream(stream, name, limits).map(Opened::Module),
         }
     }
 

@@ -1,7 +1,7 @@
 //! `irpack ls`.
 
 use irpack::pack::Pack;
-use irpack::{Artifact, Escaped, Limits, Result, SymbolKind, tools};
+use irpack::{Artifact, Escaped, Limits, Result, SymbolKind};
 use serde_json::json;
 
 use crate::console::{self, Names};
@@ -47,7 +47,11 @@ fn list_entries(pack: &Pack<'_>, as_json: bool) -> Result<()> {
 }
 
 fn list_symbols(artifact: &Artifact<'_>, as_json: bool) -> Result<()> {
-    let symbols = tools::list(artifact)?;
+    artifact.require_instructions()?;
+    let mut symbols = Vec::new();
+    for symbol in artifact.symbols()? {
+        symbols.push((symbol, 1 + artifact.source().body(symbol.inst)?.len()));
+    }
     let mut names = Names::default();
     let rows = symbols
         .iter()

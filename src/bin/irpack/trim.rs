@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use irpack::{Artifact, Dialect, Format, Limits, Module, Options, Result, tools};
+use irpack::{Artifact, Dialect, Format, Limits, Module, Options, Result, StripOptions};
 
 use crate::Status;
 use crate::console::refusal;
@@ -57,10 +57,10 @@ struct TargetArgs {
 pub fn strip(args: StripArgs, limits: &Limits) -> Result<Status> {
     let artifact = args.input.module(limits)?;
     let target = args.target.prepare(&args.input, &artifact)?;
-    let mut options = tools::StripOptions::default();
+    let mut options = StripOptions::default();
     options.renumber = args.renumber;
     args.input
-        .blame(|| target.write(&tools::strip(artifact.into_module()?, &options)?))?;
+        .blame(|| target.write(&artifact.into_module()?.strip(&options)?))?;
     Ok(Status::Success)
 }
 
@@ -73,7 +73,7 @@ pub fn extract(args: ExtractArgs, limits: &Limits) -> Result<Status> {
     }
     let names = args.symbols.iter().map(|name| name.as_encoded_bytes());
     args.input
-        .blame(|| target.write(&tools::extract(&artifact, names)?))?;
+        .blame(|| target.write(&artifact.extract(names)?))?;
     Ok(Status::Success)
 }
 

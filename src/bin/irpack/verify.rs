@@ -1,6 +1,6 @@
 //! `irpack verify`.
 
-use irpack::{Error, Limits, Result, slang, tools};
+use irpack::{Error, Limits, Result, slang};
 
 use crate::console::{self, shown};
 use crate::input::{self, Input, Opened};
@@ -44,7 +44,7 @@ fn check(file: &Input, limits: &Limits, show_progress: bool) -> Result<String, V
     let mut faults = Vec::new();
     let opaque_version = file.blame(|| match file.open(limits)? {
         Opened::Module(artifact) => {
-            tools::verify(&artifact)?;
+            artifact.verify()?;
             slang::opaque_version(artifact.source())
         }
         Opened::Pack(pack) => {

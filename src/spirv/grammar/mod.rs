@@ -62,6 +62,7 @@ impl Signature {
 
 /// What the result id of an instruction stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Defines {
     /// It has no result id.
     Nothing,

@@ -221,6 +221,7 @@ pub struct SpecConstant {
 
 /// The value of a specialization constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Scalar {
     /// True or false.
     Bool(bool),

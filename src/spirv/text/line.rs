@@ -159,7 +159,7 @@ impl<'a, L: FnMut(InstId, &mut Vec<u8>) -> Result<()>> Line<'a, L> {
 
     #[inline]
     fn styled(&mut self, style: Style, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        if !self.options.colour {
+        if !self.options.color {
             return write(self);
         }
         style.write_to(self.text)?;

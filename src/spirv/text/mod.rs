@@ -1,17 +1,4 @@
 //! SPIR-V as standard assembly, which `spirv-as` reads back.
-//!
-//! ```
-//! use irpack::spirv::{self, text};
-//!
-//! let module = spirv::import(&std::fs::read("tests/fixtures/spirv/sample.spv")?)?;
-//! let mut assembly = Vec::new();
-//! text::disassemble(&module, &mut assembly, &text::Options::default())?;
-//! assert!(String::from_utf8_lossy(&assembly).contains("%v3float = OpTypeVector %float 3"));
-//!
-//! let first = module.stream().nth(1).unwrap();
-//! assert_eq!(text::display(&module, first)?.to_string(), "OpCapability Shader");
-//! # Ok::<(), irpack::Error>(())
-//! ```
 
 mod line;
 mod names;
@@ -31,14 +18,13 @@ const PIECE: usize = 64 << 10;
 /// The column at which opcodes line up.
 const INDENT: usize = 15;
 
-/// How to write assembly. The default has friendly names, exact strings and no colour.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Options {
+/// How to write assembly.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Options {
     /// Shows ids as numbers rather than by name.
     pub raw_ids: bool,
     /// Adds ANSI colours.
-    pub colour: bool,
+    pub color: bool,
     /// Escapes control characters in strings, as a terminal needs. Assembly has no such escapes,
     /// so a string that has one no longer assembles to the same bytes.
     pub escape: bool,
@@ -48,13 +34,17 @@ impl Options {
     /// For single lines, which may end up anywhere.
     const LINE: Self = Self {
         raw_ids: true,
-        colour: false,
+        color: false,
         escape: true,
     };
 }
 
 /// Writes a whole module. `out` needs no buffer.
-pub fn disassemble(source: &dyn Source, mut out: impl Write, options: &Options) -> Result<()> {
+pub(crate) fn disassemble(
+    source: &dyn Source,
+    mut out: impl Write,
+    options: &Options,
+) -> Result<()> {
     let header = Header::of(source)?;
     let Header {
         generator,
@@ -64,7 +54,7 @@ pub fn disassemble(source: &dyn Source, mut out: impl Write, options: &Options) 
     } = header;
     let (major, minor) = header.major_minor();
     let (tool, version) = (generator >> 16, generator & 0xffff);
-    let style = if options.colour {
+    let style = if options.color {
         COMMENT
     } else {
         anstyle::Style::new()
@@ -89,7 +79,7 @@ pub fn disassemble(source: &dyn Source, mut out: impl Write, options: &Options) 
 /// Writes some top-level instructions, each function with its body, in the given order.
 ///
 /// Of a lazy module it reads only these, what they refer to, and the sections before the types.
-pub fn disassemble_part(
+pub(crate) fn disassemble_part(
     source: &dyn Source,
     top_level: &[InstId],
     mut out: impl Write,
@@ -115,7 +105,16 @@ pub fn disassemble_part(
 }
 
 /// One instruction of `source` as a line of assembly, with ids as numbers and strings escaped.
-pub fn display(source: &dyn Source, inst: Inst<'_>) -> Result<impl fmt::Display + use<>> {
+///
+/// ```
+/// use irpack::spirv;
+///
+/// let module = spirv::import(&std::fs::read("tests/fixtures/spirv/sample.spv")?)?;
+/// let first = module.stream().nth(1).unwrap();
+/// assert_eq!(spirv::display_inst(&module, first)?.to_string(), "OpCapability Shader");
+/// # Ok::<(), irpack::Error>(())
+/// ```
+pub fn display_inst(source: &dyn Source, inst: Inst<'_>) -> Result<impl fmt::Display + use<>> {
     let mut text = Vec::new();
     let label = |id, text: &mut Vec<u8>| label(source, None, id, text);
     Line::new(&mut text, Options::LINE, label).write(source, inst, 0)?;

@@ -2,7 +2,7 @@
 
 use super::needs::Needs;
 use super::{refuse, unexplained};
-use crate::extract::Closure;
+use crate::analysis::closure::Closure;
 use crate::semantics::{Semantics, Tie};
 use crate::spirv::edit::output::Output;
 use crate::spirv::enums::Capability;

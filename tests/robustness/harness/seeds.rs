@@ -4,8 +4,7 @@ use std::io::Cursor;
 
 use arbitrary::Unstructured;
 use irpack::pack::Writer;
-use irpack::tools::{self, StripOptions};
-use irpack::{Artifact, Codec, Module, Options, fuzzing};
+use irpack::{Artifact, Codec, Module, Options, StripOptions, fuzzing};
 
 macro_rules! fixtures {
     ($($path:literal),*) => {
@@ -113,7 +112,7 @@ fn import(file: Vec<u8>) -> Module {
 }
 
 fn stripped(file: Vec<u8>) -> Module {
-    tools::strip(import(file), &StripOptions::default()).unwrap()
+    import(file).strip(&StripOptions::default()).unwrap()
 }
 
 fn codecs() -> [Options; 3] {

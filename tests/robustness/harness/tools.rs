@@ -1,7 +1,8 @@
 //! Everything that runs on a module once it is accepted.
 
-use irpack::tools::{self, StripOptions, Summary};
-use irpack::{Artifact, Codec, Module, Options, Reader, Source, compare, extract, spirv, text};
+use irpack::{
+    Artifact, Codec, Module, Options, Reader, Source, StripOptions, compare, extract, spirv, text,
+};
 
 use super::{accepted, shader};
 
@@ -10,7 +11,7 @@ pub(super) fn run(artifact: &Artifact<'_>, module: &Module) {
     lazy(artifact);
     let symbols = accepted(module.symbols());
     assert_eq!(artifact.symbols().ok(), symbols);
-    if accepted(tools::verify(artifact)).is_some() {
+    if accepted(artifact.verify()).is_some() {
         for symbol in symbols.iter().flatten().take(4) {
             let found = artifact.find(symbol.name).unwrap();
             assert!(found.iter().any(|found| found.inst().id() == symbol.inst));
@@ -34,7 +35,7 @@ pub(super) fn run(artifact: &Artifact<'_>, module: &Module) {
 
     let mut options = StripOptions::default();
     options.renumber = module.ids().len().is_multiple_of(2);
-    if let Some(stripped) = accepted(tools::strip(module.clone(), &options)) {
+    if let Some(stripped) = accepted(module.clone().strip(&options)) {
         assert_valid(&stripped);
         comparisons_agree(module, &stripped);
     }
@@ -43,7 +44,7 @@ pub(super) fn run(artifact: &Artifact<'_>, module: &Module) {
 /// Runs the tools that read only a part, and so may meet a file that does not load.
 pub(super) fn lazy(artifact: &Artifact<'_>) {
     let source = artifact.source();
-    accepted(Summary::of(artifact));
+    accepted(artifact.summary());
     let mut text = Vec::new();
     accepted(text::dump(source, &mut text, &text::Options::default()));
     if let Some(last) = source.top_level().next_back() {
@@ -56,8 +57,8 @@ pub(super) fn lazy(artifact: &Artifact<'_>) {
         accepted(extract::dependencies(source, &[last]));
     }
     assert_printable(str::from_utf8(&text).unwrap());
-    if let Some((symbol, _)) = accepted(tools::list(artifact)).unwrap_or_default().last()
-        && let Some(part) = accepted(tools::extract(artifact, [symbol.name]))
+    if let Some(symbol) = accepted(artifact.symbols()).unwrap_or_default().last()
+        && let Some(part) = accepted(artifact.extract([symbol.name]))
     {
         assert_valid(&part);
     }

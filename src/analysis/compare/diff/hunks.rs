@@ -5,12 +5,12 @@ use similar::DiffTag;
 use super::pairing::Pairing;
 use super::side::{Row, Side};
 use super::{Hunk, Line, Sign, edits};
-use crate::compare::graph::Lists;
-use crate::compare::hash::Encoder;
-use crate::compare::view::View;
-use crate::compare::{in_new, in_old};
+use crate::analysis::compare::graph::Lists;
+use crate::analysis::compare::hash::Encoder;
+use crate::analysis::compare::view::View;
+use crate::analysis::compare::{in_new, in_old};
+use crate::analysis::text::{self, Generic};
 use crate::semantics::{Labels, Printer};
-use crate::text::{self, Generic};
 use crate::{InstId, Result};
 
 /// The unchanged lines on each side of a change.
@@ -96,11 +96,7 @@ impl<'p, 'a> Sections<'p, 'a> {
 fn printer<'p>(view: &'p View<'_>) -> Result<Box<dyn Printer + 'p>> {
     Ok(match view.semantics.printer(view.source)? {
         Some(own) => own,
-        None => Box::new(Generic::new(
-            view.source,
-            &*view.semantics,
-            &<_>::default(),
-        )?),
+        None => Box::new(Generic::new(view.source, &*view.semantics, false)?),
     })
 }
 

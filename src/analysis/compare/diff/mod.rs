@@ -14,7 +14,7 @@ use similar::DiffOp;
 
 use super::equal::{self, Difference};
 use super::view::View;
-use crate::text::Brief;
+use crate::analysis::text::Brief;
 use crate::{InstId, Result};
 use edits::edits;
 use hunks::Sections;
@@ -93,7 +93,7 @@ impl Diff<'_> {
     }
 }
 
-pub(super) fn between<'a>(old: &View<'a>, new: &View<'a>) -> Result<Diff<'a>> {
+pub(crate) fn between<'a>(old: &View<'a>, new: &View<'a>) -> Result<Diff<'a>> {
     let mut diff = Diff {
         first: equal::first_difference(old, new)?,
         ..Diff::default()

@@ -11,12 +11,12 @@ use similar::DiffOp;
 
 use super::edits;
 use super::side::{Row, Side};
-use crate::compare::equal;
-use crate::compare::hash::Encoder;
-use crate::compare::view::View;
-use crate::compare::{in_new, in_old};
+use crate::analysis::compare::equal;
+use crate::analysis::compare::hash::Encoder;
+use crate::analysis::compare::view::View;
+use crate::analysis::compare::{in_new, in_old};
+use crate::analysis::text::Brief;
 use crate::ir::InstRange;
-use crate::text::Brief;
 use crate::{InstId, Result};
 
 /// Both modules, and which of their instructions are partners.

@@ -6,11 +6,11 @@ use foldhash::quality::RandomState;
 use foldhash::{HashMap, HashSet};
 
 use super::Change;
-use crate::compare::graph::{self, Lists};
-use crate::compare::hash::Encoder;
-use crate::compare::view::View;
+use crate::analysis::compare::graph::{self, Lists};
+use crate::analysis::compare::hash::Encoder;
+use crate::analysis::compare::view::View;
+use crate::analysis::text::{Brief, Preorder};
 use crate::lines::LineTable;
-use crate::text::{Brief, Preorder};
 use crate::{Inst, InstId, Op, Result};
 
 /// An instruction, and its depth below its top-level instruction.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use irpack::compare::{self, Change, Diff, Hunk};
-use irpack::{Artifact, Module, Result, tools};
+use irpack::{Artifact, Module, Result};
 use serde_json::{Value, json};
 
 use super::Args;
@@ -16,7 +16,7 @@ pub fn print<'a>(old: Artifact<'a>, new: Artifact<'a>, args: &Args) -> Result<bo
     let sides = [(&args.a, &old), (&args.b, &new)];
     // A file that fails on its own tells its name and the place.
     let blame = |error| {
-        let fault = |&(file, side): &(&Input, _)| file.blame(|| tools::verify(side)).err();
+        let fault = |&(file, side): &(&Input, &Artifact<'_>)| file.blame(|| side.verify()).err();
         sides.iter().find_map(fault).unwrap_or(error)
     };
     let (old, new) = (load(&args.a, &old)?, load(&args.b, &new)?);
@@ -33,7 +33,7 @@ pub fn print<'a>(old: Artifact<'a>, new: Artifact<'a>, args: &Args) -> Result<bo
 }
 
 fn load<'a>(file: &Input, artifact: &'a Artifact<'_>) -> Result<Cow<'a, Module>> {
-    file.blame(|| tools::require_instructions(artifact.source()))?;
+    file.blame(|| artifact.require_instructions())?;
     file.blame(|| artifact.module())
 }
 

@@ -1,7 +1,7 @@
 //! What `irpack diff` says of two packs.
 
 use irpack::pack::{self, Entry, Pack};
-use irpack::{Escaped, Result, compare, tools};
+use irpack::{Escaped, Result, compare, slang};
 use serde_json::{Value, json};
 
 use super::{Args, module};
@@ -72,7 +72,7 @@ fn compare_entries(
     if comparable {
         let old_module = old_pack.module(old.name())?.load()?;
         let new_module = new_pack.module(old.name())?.load()?;
-        let readable = |module| tools::require_instructions(module).is_ok();
+        let readable = |module| matches!(slang::opaque_version(module), Ok(None));
         if readable(&old_module) && readable(&new_module) {
             let diff = compare::diff(&old_module, &new_module, &args.compare.options())
                 .map_err(|error| error.context(format_args!("entry '{}'", Escaped(old.name()))))?;

@@ -7,8 +7,7 @@ use std::io::Write;
 
 use irpack::ir::Role;
 use irpack::spirv::interface::{EntryPoint, entry_points};
-use irpack::tools::Summary;
-use irpack::{Artifact, Dialect, Escaped, Format, Limits, Reader, Result};
+use irpack::{Artifact, Dialect, Escaped, Format, Limits, Reader, Result, Summary};
 use serde_json::{Value, json};
 
 use crate::input::{Input, Opened};
@@ -31,7 +30,7 @@ pub fn run(args: Args, limits: &Limits) -> Result<Status> {
         Opened::Module(artifact) => artifact,
         Opened::Pack(pack) => return pack::print(&pack, args.json).map(|()| Status::Success),
     };
-    let summary = args.file.blame(|| Summary::of(&artifact))?;
+    let summary = args.file.blame(|| artifact.summary())?;
     let entries = args.file.blame(|| interfaces(&artifact))?;
     console::print(|out| {
         if args.json {

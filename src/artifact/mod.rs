@@ -1,17 +1,37 @@
 //! A module from a file of any format.
 
+mod summary;
+
 use std::borrow::Cow;
 use std::io::Read;
 use std::path::Path;
 
-use crate::ir::{Module, Source};
-use crate::lookup::lookups;
+pub use summary::Summary;
+
+use crate::ir::{InstId, Module, Source};
+use crate::lookup::{self, lookups};
 use crate::read::input::{Input, read_all};
-use crate::{Format, Limits, Reader, Result, sniff};
+use crate::{Format, Limits, Reader, Result, dialects, sniff};
 
 /// A module from an `.irm`, SPIR-V or Slang file, told by its content.
 ///
 /// An `.irm` file is read lazily. The others are imported whole.
+///
+/// ```
+/// use irpack::custom::Description;
+/// use irpack::{Artifact, Builder, Op, Operand, Options, SymbolKind};
+///
+/// let calc = Description::new("calc", 1).symbol(Op(1), SymbolKind::Export, 0);
+/// let mut builder = calc.builder()?;
+/// builder.add(Builder::ROOT, Op(1), None, &[Operand::Str(b"main")]);
+/// builder.add(Builder::ROOT, Op(1), None, &[Operand::Str(b"unused")]);
+/// let artifact = Artifact::new(irpack::to_vec(&builder.finish()?, &Options::default())?)?;
+///
+/// artifact.verify()?;
+/// assert_eq!(artifact.summary()?.symbols, 2);
+/// assert_eq!(artifact.extract(["main"])?.symbols()?.len(), 1);
+/// # Ok::<(), irpack::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Artifact<'a> {
     format: Format,
@@ -39,7 +59,7 @@ impl Artifact<'static> {
     }
 
     /// Reads a stream to its end. Errors call it `name`.
-    pub fn read(stream: impl Read, name: impl AsRef<Path>, limits: &Limits) -> Result<Self> {
+    pub fn from_stream(stream: impl Read, name: impl AsRef<Path>, limits: &Limits) -> Result<Self> {
         let input = read_all(stream, 0, limits).map(|bytes| Input::Bytes(bytes.into()));
         Self::named(input, name.as_ref(), limits)
     }
@@ -75,11 +95,7 @@ impl<'a> Artifact<'a> {
             Format::Irm => Content::Lazy(Reader::from_input(input, limits)?),
             _ => {
                 limits.check_input(size)?;
-                Content::Loaded(crate::store::import(
-                    format,
-                    &input.bytes(0..size)?,
-                    limits,
-                )?)
+                Content::Loaded(dialects::import(format, &input.bytes(0..size)?, limits)?)
             }
         };
         Ok(Self {
@@ -136,6 +152,66 @@ impl<'a> Artifact<'a> {
         match &self.content {
             Content::Lazy(reader) => reader.export(),
             Content::Loaded(module) => module.export(),
+        }
+    }
+
+    /// Fails for a module that is stored without its instructions, and names the version that
+    /// wrote it.
+    pub fn require_instructions(&self) -> Result<()> {
+        dialects::semantics_of_code(self.source()).map(drop)
+    }
+
+    /// Reads and checks all of an `.irm` file, and the line table of any module. The rest of a
+    /// file of another format was checked when it was opened.
+    ///
+    /// An [opaque](Summary::opaque_version) module passes, though its instructions cannot be checked.
+    pub fn verify(&self) -> Result<()> {
+        if let Some(reader) = self.reader() {
+            reader.verify()?;
+        }
+        let lines = dialects::check_lines(self.source());
+        #[cfg(feature = "slang")]
+        if lines.is_err() && self.format == Format::Slang {
+            crate::slang::check_lines_of_file(&self.export()?)?;
+        }
+        lines
+    }
+
+    /// Every top-level instruction that has one of the `names`, in the module's order.
+    ///
+    /// # Errors
+    ///
+    /// [`NotFound`](crate::ErrorKind::NotFound) for a name that none has.
+    pub fn find_all(&self, names: impl IntoIterator<Item: AsRef<[u8]>>) -> Result<Vec<InstId>> {
+        self.require_instructions()?;
+        let mut insts = Vec::new();
+        for name in names {
+            let found = self.find(&name)?;
+            if found.is_empty() {
+                return Err(lookup::not_found(name.as_ref()));
+            }
+            insts.extend(found.iter().map(|definition| definition.inst().id()));
+        }
+        insts.sort_unstable();
+        insts.dedup();
+        Ok(insts)
+    }
+
+    /// A module of every symbol with one of the `names`, and all that these need. Of an `.irm`
+    /// file, little else is read.
+    ///
+    /// A part of a SPIR-V module can be exported. A part of a Slang module cannot, as it has no AST.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`find_all`](Self::find_all), and [`Unsupported`](crate::ErrorKind::Unsupported) if
+    /// an operand of unknown meaning hides what a symbol needs.
+    pub fn extract(&self, names: impl IntoIterator<Item: AsRef<[u8]>>) -> Result<Module> {
+        let (source, wanted) = (self.source(), self.find_all(names)?);
+        match source.dialect().name() {
+            #[cfg(feature = "spirv")]
+            crate::Dialect::SPIRV => crate::spirv::trim::extract(source, &wanted),
+            _ => crate::extract::closure(source, &wanted),
         }
     }
 }
