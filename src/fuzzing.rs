@@ -20,9 +20,8 @@ pub fn uncompressed(mut options: Options) -> Options {
 }
 
 /// A reader that keeps to the target's baseline. On x86-64 that is SSE2, with scalar shuffles.
-pub fn scalar(mut reader: Reader<'_>) -> Reader<'_> {
-    reader.file.level = Level::baseline();
-    reader
+pub fn scalar(reader: Reader<'_>) -> Reader<'_> {
+    reader.with_level(Level::baseline())
 }
 
 /// An arbitrary module that claims to be of `dialect`, whose rules it need not follow.

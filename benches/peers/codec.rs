@@ -1,7 +1,9 @@
 //! Single files: speed against plain Zstandard, and size against the peers.
 
+use std::iter::once;
 use std::time::Duration;
 
+use fearless_simd::Level;
 use irpack::{Codec, Options, Reader};
 use rayon::prelude::*;
 use zstd::bulk::{Compressor, Decompressor};
@@ -9,7 +11,7 @@ use zstd::bulk::{Compressor, Decompressor};
 use crate::Result;
 use crate::corpus::{Corpus, File, Group};
 use crate::report::Report;
-use crate::timing::{check, race, timed};
+use crate::timing::{check, on_all_cores, race, timed};
 
 /// The time for each direction, over all groups.
 const SECONDS: f64 = 5.0;
@@ -32,26 +34,41 @@ pub fn speeds(corpus: &Corpus, report: &mut Report) -> Result {
                 frame: file.zstd19(),
             })
         });
-        let cases: Vec<_> = cases.collect::<Result<_>>()?;
+        let cases: Vec<_> = on_all_cores(|| cases.collect::<Result<_>>())?;
 
-        let [zstd, lz4, peer] = decode_times(&cases, seconds)?;
-        report.speed_up(&group.name, "decode_zstd_vs_zstd", zstd, peer);
-        report.speed_up(&group.name, "decode_lz4_vs_zstd", lz4, peer);
+        let lower = lower_levels().map(|(name, level)| (format!("_{name}"), level, seconds / 4.0));
+        for (suffix, level, seconds) in once((String::new(), Level::new(), seconds)).chain(lower) {
+            let [zstd, lz4, peer] = decode_times(&cases, level, seconds)?;
+            for (codec, time) in [("zstd", zstd), ("lz4", lz4)] {
+                let name = format!("decode_{codec}_vs_zstd{suffix}");
+                report.speed_up(&group.name, &name, time, peer);
+            }
+        }
         let [ours, peer] = encode_times(&cases, seconds)?;
         report.speed_up(&group.name, "encode_vs_zstd3", ours, peer);
     }
     Ok(())
 }
 
-fn decode_times(cases: &[Case<'_>], seconds: f64) -> Result<[Duration; 3]> {
+/// The instruction sets below this machine's best, by name.
+pub fn lower_levels() -> impl Iterator<Item = (&'static str, Level)> {
+    #[cfg(target_arch = "x86_64")]
+    let avx2 = (Level::new().as_avx512().and(Level::new().as_avx2())).map(Level::Avx2);
+    #[cfg(not(target_arch = "x86_64"))]
+    let avx2 = None;
+    let avx2 = avx2.map(|level| ("avx2", level));
+    avx2.into_iter().chain([("scalar", Level::baseline())])
+}
+
+fn decode_times(cases: &[Case<'_>], level: Level, seconds: f64) -> Result<[Duration; 3]> {
     let [mut zstd, mut lz4, mut plain] = [const { Vec::new() }; 3];
     let mut context = Decompressor::new()?;
     let times = race(
         cases,
         seconds,
         [
-            &mut |case| time_decode(&case.zstd, case.file, &mut zstd),
-            &mut |case| time_decode(&case.lz4, case.file, &mut lz4),
+            &mut |case| time_decode(&case.zstd, case.file, level, &mut zstd),
+            &mut |case| time_decode(&case.lz4, case.file, level, &mut lz4),
             &mut |case| {
                 plain.clear();
                 plain.reserve(case.file.bytes.len());
@@ -64,8 +81,13 @@ fn decode_times(cases: &[Case<'_>], seconds: f64) -> Result<[Duration; 3]> {
 }
 
 /// Times the way from the bytes of an `.irm` file back to `file`.
-pub fn time_decode(irm: &[u8], file: &File, buffer: &mut Vec<u8>) -> Result<Duration> {
-    let ((), time) = timed(|| Reader::new(irm)?.export_into(buffer))?;
+pub fn time_decode(
+    irm: &[u8],
+    file: &File,
+    level: Level,
+    buffer: &mut Vec<u8>,
+) -> Result<Duration> {
+    let ((), time) = timed(|| Reader::new(irm)?.with_level(level).export_into(buffer))?;
     check(*buffer == file.bytes, &file.name).map(|()| time)
 }
 
@@ -104,7 +126,8 @@ pub fn sizes(corpus: &Corpus, report: &mut Report) -> Result {
         ] {
             report_size(report, group, name, size, column);
         }
-        let frames = group.files.par_iter().map(|file| file.zstd19().len()).sum();
+        let frames = group.files.par_iter().map(|file| file.zstd19().len());
+        let frames = on_all_cores(|| frames.sum());
         report.share(&group.name, "size_lz4_of_zstd19", lz4, frames);
         report.share(&group.name, "size_19_of_zstd19", level19, frames);
     }
@@ -125,5 +148,5 @@ fn size(group: &Group, adjust: fn(Options) -> Options) -> Result<usize> {
         let irm = irpack::encode(&file.bytes, &adjust(file.options))?;
         check(irpack::decode(&irm)? == file.bytes, &file.name).map(|()| irm.len())
     });
-    sizes.sum()
+    on_all_cores(|| sizes.sum())
 }

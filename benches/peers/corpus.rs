@@ -1,7 +1,7 @@
 //! The SPIR-V files to measure on: `$IRPACK_CORPUS/spirv/GROUP/**/*.spv`.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::OnceLock;
 use std::{fs, io};
 
@@ -9,6 +9,8 @@ use irpack::Options;
 use walkdir::WalkDir;
 
 use crate::Result;
+
+const UNSEEN: &str = "unseen-";
 
 pub struct Corpus {
     /// There is at least one, and each has a file.
@@ -27,7 +29,6 @@ pub struct Group {
 }
 
 pub struct File {
-    pub path: PathBuf,
     /// Its path below the group's folder.
     pub name: String,
     pub bytes: Vec<u8>,
@@ -40,42 +41,34 @@ impl Corpus {
     pub fn from_env() -> Result<Self> {
         let root = std::env::var_os("IRPACK_CORPUS")
             .ok_or("set IRPACK_CORPUS to a folder that holds spirv/GROUP/*.spv")?;
-        let folder = Path::new(&root).join("spirv");
-        let table = match fs::read_to_string(folder.join("peers.tsv")) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
-            table => table?,
-        };
-        let mut groups = Vec::new();
-        let entries = WalkDir::new(&folder).min_depth(1).max_depth(1);
-        for entry in entries.follow_links(true).sort_by_file_name() {
-            let entry = entry?;
-            if entry.file_type().is_dir() {
-                groups.push(Group::read(entry.path(), &table)?);
-            }
-        }
-        groups.retain(|group| !group.files.is_empty());
-        if groups.is_empty() {
-            return Err(format!("no folder in {} has .spv files", folder.display()).into());
-        }
         Ok(Self {
-            groups,
+            groups: groups(Path::new(&root))?,
             priors: "the built-in ones, which may have been trained on these files \
                      (--features train holds them out)",
         })
     }
 
-    /// The largest file, and its group.
-    pub fn largest(&self) -> (&Group, &File) {
-        let files = (self.groups.iter()).flat_map(|it| it.files.iter().map(move |file| (it, file)));
-        files
-            .max_by_key(|(_, file)| file.bytes.len())
-            .expect("a corpus has a file")
+    /// Adds the groups of `$IRPACK_UNSEEN`, which always get the built-in priors.
+    pub fn with_unseen(mut self) -> Result<Self> {
+        if let Some(root) = std::env::var_os("IRPACK_UNSEEN") {
+            for mut group in groups(Path::new(&root))? {
+                group.name.insert_str(0, UNSEEN);
+                self.groups.push(group);
+            }
+        }
+        Ok(self)
+    }
+
+    /// The files of the corpus itself, with their groups.
+    pub fn files(&self) -> impl Iterator<Item = (&Group, &File)> {
+        let groups = self.groups.iter().filter(|it| !it.is_unseen());
+        groups.flat_map(|group| group.files.iter().map(move |file| (group, file)))
     }
 
     /// Makes any number of different small modules: the smallest files, with their number as the
     /// generator word.
     pub fn small_modules(&self) -> impl Fn(u32) -> Vec<u8> + Sync {
-        let mut files = Vec::from_iter(self.groups.iter().flat_map(|group| &group.files));
+        let mut files = Vec::from_iter(self.files().map(|(_, file)| file));
         files.sort_by_key(|file| file.bytes.len());
         files.truncate(files.len().div_ceil(16));
         move |number| {
@@ -96,7 +89,6 @@ impl Group {
                 files.push(File {
                     name: name.replace('\\', "/"),
                     bytes: fs::read(&path)?,
-                    path,
                     options: Options::default(),
                     zstd19: OnceLock::new(),
                 });
@@ -113,6 +105,11 @@ impl Group {
             group.peers.clear();
         }
         Ok(group)
+    }
+
+    /// Whether it is from `$IRPACK_UNSEEN`.
+    pub fn is_unseen(&self) -> bool {
+        self.name.starts_with(UNSEEN)
     }
 
     /// The summed size of its files.
@@ -137,4 +134,25 @@ fn row(table: &str, group: &str) -> BTreeMap<String, usize> {
     (columns.zip(cells.into_iter().flatten()))
         .filter_map(|(column, cell)| Some((column.to_owned(), cell.parse().ok()?)))
         .collect()
+}
+
+fn groups(root: &Path) -> Result<Vec<Group>> {
+    let folder = root.join("spirv");
+    let table = match fs::read_to_string(folder.join("peers.tsv")) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
+        table => table?,
+    };
+    let mut groups = Vec::new();
+    let entries = WalkDir::new(&folder).min_depth(1).max_depth(1);
+    for entry in entries.follow_links(true).sort_by_file_name() {
+        let entry = entry?;
+        if entry.file_type().is_dir() {
+            groups.push(Group::read(entry.path(), &table)?);
+        }
+    }
+    groups.retain(|group| !group.files.is_empty());
+    if groups.is_empty() {
+        return Err(format!("no folder in {} has .spv files", folder.display()).into());
+    }
+    Ok(groups)
 }

@@ -6,16 +6,18 @@
 
 mod cache;
 mod codec;
-mod commands;
 mod corpus;
 #[cfg(feature = "train")]
 mod held_out;
+mod jobs;
 mod pack;
 mod parse;
 mod report;
+mod scaled;
 mod slang;
 mod timing;
 mod tools;
+mod trade_off;
 
 use std::process::ExitCode;
 use std::time::Instant;
@@ -26,11 +28,13 @@ use report::Report;
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 type Part = fn(&Corpus, &mut Report) -> Result;
 
-const PARTS: [(&str, Part); 9] = [
+const PARTS: &[(&str, Part)] = &[
     ("codec", codec::speeds),
     ("size", codec::sizes),
+    ("trade-off", trade_off::run),
     ("parse", parse::run),
-    ("commands", commands::run),
+    ("library", jobs::library),
+    ("commands", jobs::commands),
     ("slang", slang::run),
     ("pack-groups", pack::groups),
     ("pack-scale", pack::scale),
@@ -41,11 +45,14 @@ const PARTS: [(&str, Part); 9] = [
 fn main() -> ExitCode {
     let (flags, filters): (Vec<_>, Vec<_>) =
         (std::env::args().skip(1)).partition(|argument| argument.starts_with('-'));
-    // `cargo test --all-targets` runs this too, unoptimized and without the flag.
-    if !flags.iter().any(|flag| flag == "--bench") {
-        return ExitCode::SUCCESS;
-    }
-    run(&filters).map_or_else(
+    let has = |wanted| flags.iter().any(|flag| flag == wanted);
+    let done = timing::keep_to_one_core().and_then(|()| match &filters[..] {
+        [dir, job, call] if has(jobs::ONE_CALL) => jobs::one_call(dir, job, call),
+        _ if has("--bench") => run(&filters),
+        // `cargo test --all-targets` runs this too, unoptimized and without the flag.
+        _ => Ok(()),
+    });
+    done.map_or_else(
         |error| {
             eprintln!("error: {error}");
             ExitCode::FAILURE
@@ -55,7 +62,7 @@ fn main() -> ExitCode {
 }
 
 fn run(filters: &[String]) -> Result {
-    let names = PARTS.map(|(name, _)| name);
+    let names = Vec::from_iter(PARTS.iter().map(|&(name, _)| name));
     let picks = |filter: &String, name: &str| name.contains(filter.as_str());
     for filter in filters {
         if !names.iter().any(|name| picks(filter, name)) {
@@ -65,12 +72,13 @@ fn run(filters: &[String]) -> Result {
 
     let corpus = Corpus::from_env()?;
     #[cfg(feature = "train")]
-    let corpus = held_out::train(corpus)?;
+    let corpus = timing::on_all_cores(|| held_out::train(corpus))?;
+    let corpus = corpus.with_unseen()?;
     println!("priors: {}", corpus.priors);
 
     let mut report = Report::start();
     let mut failed = Vec::new();
-    for (name, part) in PARTS {
+    for &(name, part) in PARTS {
         if filters.is_empty() || filters.iter().any(|filter| picks(filter, name)) {
             let start = Instant::now();
             if let Err(error) = part(&corpus, &mut report) {

@@ -3,6 +3,7 @@
 use std::io::Cursor;
 use std::path::Path;
 
+use fearless_simd::Level;
 use irpack::Options;
 use irpack::pack::{Pack, Writer};
 use rayon::prelude::*;
@@ -11,7 +12,7 @@ use crate::Result;
 use crate::codec::{report_size, time_decode};
 use crate::corpus::{Corpus, Group};
 use crate::report::Report;
-use crate::timing::{check, race, timed};
+use crate::timing::{check, on_all_cores, race, timed};
 use crate::tools::Scratch;
 
 /// The time for each level, over all groups.
@@ -39,10 +40,10 @@ fn measure(
         writer.add(&file.name, &file.bytes)?;
         Ok((file, irpack::encode(&file.bytes, &options)?))
     });
-    let mut cases: Vec<_> = cases.collect::<Result<_>>()?;
+    let mut cases: Vec<_> = on_all_cores(|| cases.collect::<Result<_>>())?;
     fastrand::Rng::with_seed(1).shuffle(&mut cases);
     let mut bytes = Vec::new();
-    writer.finish(Cursor::new(&mut bytes))?;
+    on_all_cores(|| writer.finish(Cursor::new(&mut bytes)))?;
     let name = format!("pack_{label}");
     report_size(report, group, &name, bytes.len(), "smolv_dict_zstd19");
 
@@ -55,7 +56,7 @@ fn measure(
                 let (bytes, time) = timed(|| pack.read(&file.name))?;
                 check(bytes == file.bytes, &file.name).map(|()| time)
             },
-            &mut |(file, irm)| time_decode(irm, file, &mut buffer),
+            &mut |(file, irm)| time_decode(irm, file, Level::new(), &mut buffer),
         ],
     )?;
     let name = format!("pack_{label}_entry_over_irm");
@@ -75,7 +76,7 @@ pub fn scale(corpus: &Corpus, report: &mut Report) -> Result {
         writer.save(&path)?;
         Ok(path)
     };
-    let (small, large) = (build(1000)?, build(100_000)?);
+    let (small, large) = (build(1000)?, on_all_cores(|| build(100_000))?);
 
     let read = |path: &Path, number: u32| {
         let name = name(number);

@@ -1,14 +1,30 @@
 //! Times contenders against each other.
 
 use std::hint::black_box;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::Result;
 
-const MIN_ROUNDS: usize = 3;
+pub const MIN_ROUNDS: usize = 3;
 
 /// Does the work for one item, checks the result, and tells how long the work alone took.
 pub type Contender<'a, T> = &'a mut dyn FnMut(&T) -> Result<Duration>;
+
+/// Keeps all work on this thread, but for that in [`on_all_cores`].
+pub fn keep_to_one_core() -> Result {
+    let pool = ThreadPoolBuilder::new().num_threads(1);
+    Ok(pool.use_current_thread().build_global()?)
+}
+
+/// Runs `work` in a pool with a thread for each core.
+pub fn on_all_cores<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    static POOL: LazyLock<ThreadPool> =
+        LazyLock::new(|| ThreadPoolBuilder::new().build().expect("threads start"));
+    POOL.install(work)
+}
 
 /// The result of `work`, and how long it took.
 pub fn timed<T, E>(work: impl FnOnce() -> std::result::Result<T, E>) -> Result<(T, Duration)>

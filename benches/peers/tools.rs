@@ -1,6 +1,7 @@
 //! Finds other programs, and times whole commands.
 
 use std::env::{self, consts::EXE_SUFFIX};
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -17,6 +18,14 @@ pub fn find(folder: &str, name: &str) -> Option<PathBuf> {
         .map(|folder| folder.join(format!("{name}{EXE_SUFFIX}")))
         .find(|path| path.is_file());
     std::path::absolute(found?).ok()
+}
+
+/// What a command took.
+#[derive(Default)]
+pub struct Run {
+    pub time: Duration,
+    /// The most resident bytes, if they could be measured.
+    pub peak: Option<usize>,
 }
 
 /// A temporary folder in which commands run.
@@ -60,7 +69,7 @@ impl Scratch {
         &self,
         code: i32,
         program: impl AsRef<Path>,
-        arguments: &[&str],
+        arguments: &[impl AsRef<OsStr>],
     ) -> Result<Duration> {
         let mut command = Command::new(program.as_ref());
         command.args(arguments).current_dir(&self.0);
@@ -70,8 +79,26 @@ impl Scratch {
         if status.code() != Some(code) {
             let errors = self.read("stderr")?;
             let errors = String::from_utf8_lossy(&errors);
-            return Err(format!("{command:?}: {status}: {}", errors.trim()).into());
+            return Err(format!("{status}: {}", errors.lines().next().unwrap_or_default()).into());
         }
         Ok(time)
+    }
+
+    /// Like [`run_to`](Self::run_to), under GNU `time` if that is installed. A child of this
+    /// process would have this one's memory counted as its own.
+    pub fn measure(&self, code: i32, program: &Path, arguments: &[OsString]) -> Result<Run> {
+        let Some(timer) = find("bin", "time").filter(|_| cfg!(target_os = "linux")) else {
+            let time = self.run_to(code, program, arguments)?;
+            return Ok(Run { time, peak: None });
+        };
+        let own = ["-q", "-f%M", "-opeak"].map(OsString::from);
+        let time = self.run_to(
+            code,
+            timer,
+            &[&own[..], &[program.into()], arguments].concat(),
+        )?;
+        let kib: usize = str::from_utf8(&self.read("peak")?)?.trim().parse()?;
+        let peak = Some(kib << 10);
+        Ok(Run { time, peak })
     }
 }

@@ -98,6 +98,13 @@ impl<'a> Reader<'a> {
         self
     }
 
+    /// Decodes with this instruction set, not the machine's best: for irpack's tests and benchmarks.
+    #[doc(hidden)]
+    pub fn with_level(mut self, level: fearless_simd::Level) -> Self {
+        self.file.level = level;
+        self
+    }
+
     /// How the tables are stored.
     pub fn codec(&self) -> Codec {
         self.file.header.codec

@@ -6,14 +6,16 @@ mod tree;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use irpack::{Builder, Codec, Definition, InstId, Module, Operand, Options};
-use irpack::{Reader, Source, SymbolKind};
+use fearless_simd::Level;
+use irpack::{Codec, Definition, Module, Options, Reader, SymbolKind};
 
 use self::slangc::Slangc;
 use self::tree::{Tree, digest};
 use crate::Result;
+use crate::codec::lower_levels;
 use crate::corpus::Corpus;
 use crate::report::Report;
+use crate::scaled::repeated;
 use crate::timing::{check, median, race, timed};
 use crate::tools::Scratch;
 
@@ -36,13 +38,19 @@ struct Wanted<'a> {
     digest: u64,
 }
 
+/// The bytes of the core module, if the environment names it.
+pub fn core() -> Result<Option<Vec<u8>>> {
+    let read =
+        |path: PathBuf| std::fs::read(&path).map_err(|it| format!("{}: {it}", path.display()));
+    let path = std::env::var_os("IRPACK_SLANG_CORE");
+    Ok(path.map(|path| read(path.into())).transpose()?)
+}
+
 pub fn run(_: &Corpus, report: &mut Report) -> Result {
-    let Some(path) = std::env::var_os("IRPACK_SLANG_CORE") else {
+    let Some(original) = core()? else {
         report.left_out("slang", "set IRPACK_SLANG_CORE to a core.slang-module");
         return Ok(());
     };
-    let original =
-        std::fs::read(&path).map_err(|error| format!("{}: {error}", Path::new(&path).display()))?;
     let (module, scratch) = (irpack::slang::import(&original)?, Scratch::new()?);
     let save = |name, options| scratch.write(name, irpack::to_vec(&module, &options)?);
     let core = Core {
@@ -161,6 +169,12 @@ impl Core {
             }],
         )?;
         report.speed_up(GROUP, "load_vs_bincode", ours.total(), peer.total());
+        for (suffix, level) in lower_levels() {
+            let mut load = |&(): &()| self.time_load_with(&self.lz4, level);
+            let [ours] = race(&[()], SECONDS / 8.0, [&mut load])?;
+            let name = format!("load_vs_bincode_{suffix}");
+            report.speed_up(GROUP, &name, ours.total(), peer.total());
+        }
 
         // The tree has neither attachments nor locations.
         let bare = Reader::open(&self.lz4)?.load_insts()?;
@@ -214,7 +228,11 @@ impl Core {
     }
 
     fn time_load(&self, path: &Path) -> Result<Duration> {
-        let (loaded, time) = timed(|| Reader::open(path)?.load_insts())?;
+        self.time_load_with(path, Level::new())
+    }
+
+    fn time_load_with(&self, path: &Path, level: Level) -> Result<Duration> {
+        let (loaded, time) = timed(|| Reader::open(path)?.with_level(level).load_insts())?;
         check(loaded.insts().eq(self.module.insts()), "a full load").map(|()| time)
     }
 }
@@ -246,32 +264,4 @@ fn visit(found: &[Definition<'_>]) -> irpack::Result<u64> {
         }
     }
     Ok(sum)
-}
-
-/// `module` and copies of its top-level instructions, each copy with strings, and so names, of
-/// its own.
-fn repeated(module: &Module, times: usize) -> Result<Module> {
-    let mut builder = Builder::copy_of(module)?;
-    for copy in 1..times {
-        let mut handles = vec![Builder::ROOT; InstId::ROOT.index() + 1];
-        handles.extend(module.insts().skip(1).map(|_| builder.declare()));
-        let handle = |id: InstId| handles[id.index()];
-        for parent in module.insts() {
-            for id in parent.children() {
-                let inst = module.at(id);
-                let text = inst.operands().find_map(|operand| match operand {
-                    Operand::Str(text) => Some([text, copy.to_string().as_bytes(), b"'"].concat()),
-                    _ => None,
-                });
-                let operands = inst.operands().map(|operand| match (operand, &text) {
-                    (Operand::Str(_), Some(text)) => Operand::Str(text),
-                    _ => operand.map(handle),
-                });
-                let (ty, operands) = (inst.ty().map(handle), Vec::from_iter(operands));
-                builder.define(handle(id), handle(parent.id()), inst.op(), ty, &operands);
-                builder.set_loc(handle(id), module.loc(id)?);
-            }
-        }
-    }
-    Ok(builder.finish()?)
 }
