@@ -26,7 +26,7 @@
 //! | write one | [`write()`] or [`to_vec`] |
 //! | read only what is needed | [`Reader`], through [`Source`] and [`Reader::symbol`] |
 //! | open, verify or sum up a file of any format | [`Artifact`] |
-//! | compare, hash or diff programs | [`compare`] |
+//! | compare, hash or diff programs | `compare` |
 //! | print, cut or strip a module | [`text`], [`extract`], [`Module::strip`] |
 //! | store an IR of your own | [`custom`], [`lines`] |
 //! | work on SPIR-V or Slang itself | `spirv`, `slang` |
@@ -40,13 +40,16 @@
 //!
 //! | feature | adds |
 //! |---|---|
-//! | none | the model, the codecs `none` and `lz4`, lazy reading, comparison, your own IR |
+//! | none | the model, the codecs `none` and `lz4`, lazy reading, text, your own IR; in pure Rust |
 //! | `zstd` | the default codec |
 //! | `spirv`, `slang` | those dialects |
+//! | `compare` | structural equality, hashes and diffs |
 //! | `pack` | `.irpk` files |
 //! | `cache`, `s3` | the module cache, and its shared tier |
 //! | `serde` | `Serialize` and `Deserialize` for modules, and serde values as attachments |
 //! | `arbitrary` | random modules and options, to fuzz with |
+
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod analysis;
 #[cfg(feature = "arbitrary")]
@@ -55,6 +58,7 @@ mod artifact;
 #[cfg(feature = "cache")]
 pub mod cache;
 mod codec;
+#[cfg(feature = "compare")]
 pub mod compare;
 pub mod custom;
 mod dialects;

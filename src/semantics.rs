@@ -72,6 +72,10 @@ pub(crate) trait Printer {
 }
 
 /// The meaning of one module's instructions, as far as dialect-neutral code needs it.
+#[cfg_attr(
+    not(feature = "compare"),
+    allow(dead_code, reason = "part of it serves comparing")
+)]
 pub(crate) trait Semantics: Send + Sync {
     /// The name of `op`, if it is known for certain.
     fn op_name(&self, op: Op) -> Option<&str>;

@@ -2,5 +2,6 @@
 //! [`Semantics`](crate::semantics::Semantics) that the caller hands in.
 
 pub(crate) mod closure;
+#[cfg(feature = "compare")]
 pub(crate) mod compare;
 pub(crate) mod text;

@@ -1,5 +1,7 @@
 //! Structural equality, hashes and diffs.
 
+#![cfg(feature = "compare")]
+
 #[path = "../common/mod.rs"]
 mod common;
 mod diff;

@@ -1,5 +1,7 @@
 //! A user's own IR: its description, text, parts and serde.
 
+#![cfg(feature = "compare")]
+
 #[cfg(feature = "cache")]
 mod compiler;
 mod description;

@@ -2,6 +2,7 @@
 
 #![cfg(all(
     feature = "arbitrary",
+    feature = "compare",
     feature = "pack",
     feature = "slang",
     feature = "spirv"

@@ -21,23 +21,24 @@ const COMMENT: Style = Style::new().dimmed();
 const MAX_REPEATED: usize = 256;
 
 /// Displays a name, cut short if it is absurdly long.
+#[cfg(feature = "compare")]
 pub(crate) struct Brief<'a>(pub &'a [u8]);
 
+#[cfg(feature = "compare")]
 impl<'a> Brief<'a> {
+    const MAX: usize = 1024;
+
     /// The part that is shown.
     pub fn shown(&self) -> &'a [u8] {
-        cut(self.0, 1024).0
+        cut(self.0, Self::MAX).0
     }
 }
 
+#[cfg(feature = "compare")]
 impl fmt::Display for Brief<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let more = if self.shown().len() < self.0.len() {
-            "..."
-        } else {
-            ""
-        };
-        write!(f, "{}{more}", Escaped(self.shown()))
+        let (shown, more) = cut(self.0, Self::MAX);
+        write!(f, "{}{more}", Escaped(shown))
     }
 }
 

@@ -3,7 +3,9 @@
 mod generic;
 mod walk;
 
-pub(crate) use generic::{Brief, Generic, OpName};
+pub(crate) use generic::Generic;
+#[cfg(feature = "compare")]
+pub(crate) use generic::{Brief, OpName};
 pub(crate) use walk::Preorder;
 
 /// Appends the indentation for `depth`. Past a limit the depth is a number, so that the text of a

@@ -28,7 +28,7 @@ impl Diff {
 /// Compares the files of two packs byte for byte, whatever their codecs and levels.
 ///
 /// To see whether a changed module is still the same program, give [`Pack::module`] of each side
-/// to [`compare`](crate::compare).
+/// to `irpack::compare`.
 pub fn diff(old: &Pack<'_>, new: &Pack<'_>) -> Result<Diff> {
     let (old, mut new) = (digests(old)?, digests(new)?.into_iter().peekable());
     let mut diff = Diff::default();
