@@ -97,12 +97,29 @@ pub(super) fn uncompressed(options: &Options) -> Options {
     inner
 }
 
+/// [`restore`] or [`verify`].
+pub(super) type Restore = fn(EntryKind, Vec<u8>, &Budget) -> Result<Vec<u8>>;
+
 /// The file that an item was made from.
 pub(super) fn restore(kind: EntryKind, item: Vec<u8>, budget: &Budget) -> Result<Vec<u8>> {
     match kind {
         EntryKind::File | EntryKind::Folder => Ok(item),
         EntryKind::Irm => lean::restore(&item),
         EntryKind::Spirv | EntryKind::Slang => open(&item, budget)?.export(),
+    }
+}
+
+/// Like [`restore`], and checks all of a module, as [`Artifact::verify`](crate::Artifact::verify)
+/// would check the file.
+pub(super) fn verify(kind: EntryKind, item: Vec<u8>, budget: &Budget) -> Result<Vec<u8>> {
+    if !kind.is_module() {
+        return Ok(item);
+    }
+    let reader = open(&item, budget)?;
+    dialects::check_lines(&reader.verify()?)?;
+    match kind {
+        EntryKind::Irm => lean::restore(&item),
+        _ => reader.export(),
     }
 }
 

@@ -3,10 +3,10 @@
 use std::fs;
 
 use irpack::pack::Pack;
-use irpack::{Codec, ErrorKind, Options};
+use irpack::{Artifact, Codec, ErrorKind, Options};
 use tempfile::TempDir;
 
-use crate::{Files, assortment, lost_names, noise, pack, read_folder, shader};
+use crate::{Files, assortment, fixture, lost_names, noise, pack, read_folder, shader};
 
 /// Asserts that `bytes` are known not to be sound, and give no file other than those in `files`.
 pub fn assert_noticed(bytes: &[u8], files: &Files) {
@@ -74,6 +74,36 @@ fn a_damaged_block_loses_only_its_own_entries() {
     }
     assert!(read_folder(out.path()) == files);
     irpack::pack::diff(&pack, &pack).unwrap_err();
+}
+
+#[test]
+fn a_module_that_was_damaged_before_it_was_packed_does_not_verify() {
+    let sound = irpack::encode(&shader(0), &Options::default()).unwrap();
+    let mut irm = sound.clone();
+    irm[sound.len() / 2] ^= 1;
+    let mut slang = fixture("slang/2026.14.1/scale.slang-module");
+    // The count of the source files.
+    let at = memchr::memmem::find(&slang, b"Sdso").unwrap() + 8;
+    slang[at] += 1;
+    for file in [&irm, &slang] {
+        Artifact::new(file).unwrap().verify().unwrap_err();
+    }
+    let files = Files::from([
+        ("damaged.irm".into(), irm),
+        ("damaged.slang-module".into(), slang),
+        ("sound.irm".into(), sound),
+    ]);
+    let pack = Pack::new(pack(&files, &Options::default())).unwrap();
+    let outcome = pack.verify(|_| {}).unwrap();
+    assert_eq!(
+        lost_names(&outcome),
+        ["damaged.irm", "damaged.slang-module"]
+    );
+    assert_eq!(outcome.lost[0].error.kind(), ErrorKind::Checksum);
+    assert!(outcome.lost[1].error.message().contains("'Sdso' claims"));
+    for (name, file) in &files {
+        assert!(pack.read(name).unwrap() == *file, "{name}");
+    }
 }
 
 #[test]

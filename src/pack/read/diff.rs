@@ -2,7 +2,7 @@
 
 use super::Pack;
 use crate::Result;
-use crate::pack::{Entry, EntryKind, name};
+use crate::pack::{Entry, EntryKind, content, name};
 
 /// The entries in which two packs differ. Each list is sorted by name.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -48,7 +48,7 @@ pub fn diff(old: &Pack<'_>, new: &Pack<'_>) -> Result<Diff> {
 
 /// Each entry, with a hash of all that unpacking makes of it.
 fn digests(pack: &Pack<'_>) -> Result<Vec<(Entry, blake3::Hash)>> {
-    let swept = pack.sweep(&[], &|_| {}, |entry, fill| {
+    let swept = pack.sweep(&[], content::restore, &|_| {}, |entry, fill| {
         let mut hasher = blake3::Hasher::new();
         let is_folder = entry.kind() == EntryKind::Folder;
         hasher.update(&[is_folder.into(), entry.is_executable().into()]);

@@ -7,7 +7,7 @@ use zerocopy::FromBytes;
 use crate::codec::compress::Compression;
 use crate::format::riff::{ChunkHeader, FileHeader, Tag};
 use crate::pack::budget::Budget;
-use crate::pack::content;
+use crate::pack::content::{self, Restore};
 use crate::pack::entry::Record;
 use crate::pack::format::BLOCK;
 use crate::pack::format::block::Block;
@@ -167,10 +167,16 @@ impl<'a> PackFile<'a> {
     }
 
     /// The original file of a record, in memory.
-    pub fn restore(&self, start: &Start, record: Record, budget: &Budget) -> Result<Vec<u8>> {
+    pub fn restore(
+        &self,
+        start: &Start,
+        record: Record,
+        budget: &Budget,
+        restore: Restore,
+    ) -> Result<Vec<u8>> {
         self.limits.check_input(record.size)?;
         let item = self.item(start, record.place.slot, budget)?;
-        let file = content::restore(record.kind, item, budget);
+        let file = restore(record.kind, item, budget);
         let file = file.map_err(|error| start.blame(&error))?;
         if file.len() as u64 != record.size {
             // Only the record's size has been paid for.
@@ -189,7 +195,7 @@ impl<'a> PackFile<'a> {
         out: &mut dyn Write,
     ) -> Result<()> {
         if record.kind.is_module() {
-            return Ok(out.write_all(&self.restore(start, record, budget)?)?);
+            return Ok(out.write_all(&self.restore(start, record, budget, content::restore)?)?);
         }
         let mut left = record.size;
         self.pieces(start, record.place.slot, budget, |piece| {

@@ -146,7 +146,7 @@ impl<'a> Pack<'a> {
             let budget = self.file.budget();
             budget.spend(record.size)?;
             let start = self.file.start(record.place.block, &budget)?;
-            self.file.restore(&start, record, &budget)
+            self.file.restore(&start, record, &budget, content::restore)
         })
     }
 

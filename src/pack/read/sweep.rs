@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::index::{self, Gap, Listing};
 use super::{Pack, not_found};
 use crate::pack::budget::Budget;
+use crate::pack::content::{self, Restore};
 use crate::pack::progress::{Callback, Meter};
 use crate::pack::{Entry, EntryKind, Progress, Stage, name};
 use crate::{Error, Result};
@@ -45,11 +46,14 @@ pub(super) struct Swept<T> {
 }
 
 impl Pack<'_> {
-    /// Decodes every entry, and checks every byte of the pack.
+    /// Decodes every entry, and checks every byte of the pack and of the modules in it.
     ///
-    /// If the pack is sound, the result is `Ok` and nothing is [lost](Outcome::lost).
+    /// If all is sound, the result is `Ok` and nothing is [lost](Outcome::lost). A module that was
+    /// damaged before it was packed counts as lost here, though it unpacks as it was.
     pub fn verify(&self, progress: impl Fn(Progress) + Sync) -> Result<Outcome> {
-        let swept = self.sweep(&[], &progress, |_, fill| fill(&mut io::sink()))?;
+        let swept = self.sweep(&[], content::verify, &progress, |_, fill| {
+            fill(&mut io::sink())
+        })?;
         let outcome = self.tally(swept);
         if outcome.lost.is_empty() {
             self.check_framing().map_err(|error| self.locate(error))?;
@@ -66,7 +70,7 @@ impl Pack<'_> {
         visit: impl Fn(&Entry, Vec<u8>) -> Result<()> + Sync,
     ) -> Result<Outcome> {
         let limits = self.file.budget().limits;
-        let swept = self.sweep(&[], &|_| {}, |entry, fill| {
+        let swept = self.sweep(&[], content::restore, &|_| {}, |entry, fill| {
             if entry.kind() == EntryKind::Folder {
                 return Ok(());
             }
@@ -82,6 +86,7 @@ impl Pack<'_> {
     pub(super) fn sweep<T: Send>(
         &self,
         wanted: &[&[u8]],
+        restore: Restore,
         progress: Callback<'_>,
         visit: impl Fn(&Entry, Fill<'_>) -> Result<T> + Sync,
     ) -> Result<Swept<T>> {
@@ -108,7 +113,7 @@ impl Pack<'_> {
         let mut results: Vec<_> = order
             .par_chunk_by(|(_, a), (_, b)| a.record.place.block == b.record.place.block)
             .flat_map_iter(|group| {
-                let results = self.visit_block(group, &budget, &visit);
+                let results = self.visit_block(group, &budget, restore, &visit);
                 meter.advance(group.iter().map(|(_, entry)| entry.size()).sum());
                 group.iter().map(|(at, _)| *at).zip(results)
             })
@@ -126,6 +131,7 @@ impl Pack<'_> {
         &self,
         group: &[(usize, &Entry)],
         budget: &Budget,
+        restore: Restore,
         visit: &impl Fn(&Entry, Fill<'_>) -> Result<T>,
     ) -> Vec<Result<T>> {
         let start = match self.file.start(group[0].1.record.place.block, budget) {
@@ -138,7 +144,7 @@ impl Pack<'_> {
             // A large file is streamed anew for each of its names.
             let whole = (record.kind != EntryKind::File || !start.continues()).then(|| {
                 budget.check()?;
-                self.file.restore(&start, record, budget)
+                self.file.restore(&start, record, budget, restore)
             });
             results.extend(same.iter().map(|(_, entry)| match &whole {
                 Some(Ok(file)) => visit(entry, &|out| Ok(out.write_all(file)?)),

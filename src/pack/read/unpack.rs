@@ -15,7 +15,7 @@ use super::sweep::Fill;
 use super::{Outcome, Pack};
 #[cfg(unix)]
 use crate::pack::access;
-use crate::pack::{Entry, EntryKind, Progress, name};
+use crate::pack::{Entry, EntryKind, Progress, content, name};
 use crate::{Error, Result};
 
 impl Pack<'_> {
@@ -41,7 +41,7 @@ impl Pack<'_> {
             let root = root.get_or_init(|| open(folder)).as_ref();
             root.map_err(|error| error.clone().in_file(folder))
         };
-        let swept = self.sweep(names, &progress, |entry, fill| {
+        let swept = self.sweep(names, content::restore, &progress, |entry, fill| {
             let path = name::to_path(&entry.name)?;
             self.write(root()?, &path, entry, fill)
                 .map_err(|error| match error.offset() {

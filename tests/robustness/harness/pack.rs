@@ -1,6 +1,6 @@
 //! All ways to read a pack agree.
 
-use irpack::pack::{self, EntryKind, Pack};
+use irpack::pack::{self, Entry, EntryKind, Pack};
 use irpack::{Source, fuzzing};
 
 use super::{accepted, assert_plain};
@@ -25,7 +25,9 @@ pub fn pack(file: &[u8]) -> bool {
     };
     assert!(entries.is_sorted_by(|a, b| a.name() < b.name()));
 
-    for entry in entries.iter().step_by(entries.len() / 8 + 1) {
+    let sample: Vec<_> = entries.iter().step_by(entries.len() / 8 + 1).collect();
+    unpack(&pack, &sample);
+    for &entry in &sample {
         let name = entry.name();
         assert_eq!(&pack.entry(name).unwrap(), entry);
         let (read, mut copy) = (accepted(pack.read(name)), Vec::new());
@@ -51,4 +53,33 @@ pub fn pack(file: &[u8]) -> bool {
         assert!(pack::diff(&pack, &pack).unwrap().is_empty());
     }
     is_sound
+}
+
+/// What is not lost is written as it reads, and nothing appears beside the folder.
+fn unpack(pack: &Pack<'_>, entries: &[&Entry]) {
+    let scratch = tempfile::tempdir().unwrap();
+    let parent = scratch.path().join("a/b/c");
+    let folder = parent.join("out");
+    let names: Vec<_> = entries.iter().map(|entry| entry.name()).collect();
+    let outcome = accepted(pack.unpack(&folder, &names, |_| {}));
+    for place in parent.ancestors().take(4).filter(|place| place.exists()) {
+        assert_eq!(place.read_dir().unwrap().count(), 1, "{}", place.display());
+    }
+    let Some(outcome) = outcome else { return };
+    outcome
+        .lost
+        .iter()
+        .for_each(|lost| assert_plain(&lost.error));
+    for entry in entries {
+        // A name that ends in a slash asks for a folder, and not for its entry.
+        let is_plain = entry.name().is_ascii() && !entry.name().ends_with(b"/");
+        let is_short = entry.name().len() < 200;
+        if is_plain && is_short && outcome.lost.iter().all(|lost| lost.name != entry.name()) {
+            let path = folder.join(str::from_utf8(entry.name()).unwrap());
+            match entry.kind() {
+                EntryKind::Folder => assert!(path.is_dir()),
+                _ => assert!(std::fs::read(path).unwrap() == pack.read(entry.name()).unwrap()),
+            }
+        }
+    }
 }
