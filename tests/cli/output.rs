@@ -57,9 +57,9 @@ fn folders_take_a_derived_name_and_are_not_made_by_accident() {
 fn permissions_are_the_old_ones_or_follow_the_umask() {
     let sandbox = Sandbox::new();
     sandbox.ok("
-        touch old; chmod 604 old; umask 027
+        touch old; chmod 4604 old; umask 027
         irpack encode a.spv -o old; irpack encode a.spv -o new");
-    let mode = |name| sandbox.path(name).metadata().unwrap().permissions().mode() & 0o777;
+    let mode = |name| sandbox.path(name).metadata().unwrap().permissions().mode() & 0o7777;
     assert_eq!((mode("old"), mode("new")), (0o604, 0o640));
 }
 

@@ -173,12 +173,16 @@ impl Destination {
 
     fn publish(&self, draft: NamedTempFile) -> io::Result<()> {
         if let Some(old) = &self.old {
-            // Only some users may give a file away, and some file systems have no owners.
             #[cfg(unix)]
             {
-                use std::os::unix::fs::{MetadataExt, fchown};
-                _ = fchown(draft.as_file(), Some(old.uid()), Some(old.gid()));
+                use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+                let (file, group) = (draft.as_file(), Some(old.gid()));
+                // Only some users may give a file away, and some file systems have no owners.
+                _ = fchown(file, Some(old.uid()), group).or_else(|_| fchown(file, None, group));
+                // Set-id bits were granted to other content.
+                file.set_permissions(PermissionsExt::from_mode(old.mode() & 0o777))?;
             }
+            #[cfg(not(unix))]
             draft.as_file().set_permissions(old.permissions())?;
         }
         // Any other output can be made again after a power cut.
