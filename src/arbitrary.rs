@@ -39,7 +39,11 @@ impl<'a> Arbitrary<'a> for Module {
                 .symbol(Op(1), SymbolKind::Export, 0)
                 .debug(Op(2));
         }
-        module(input, description.builder().expect("the names are allowed"))
+        module(
+            input,
+            description.builder().expect("the names are allowed"),
+            None,
+        )
     }
 }
 
@@ -58,8 +62,12 @@ impl<'a> Arbitrary<'a> for Options {
     }
 }
 
-/// Fills a new builder.
-pub(crate) fn module(input: &mut Unstructured<'_>, mut builder: Builder) -> Result<Module> {
+/// Fills a new builder, with `insts` instructions beside the root or an arbitrary number.
+pub(crate) fn module(
+    input: &mut Unstructured<'_>,
+    mut builder: Builder,
+    insts: Option<u64>,
+) -> Result<Module> {
     let [has_ids, has_raw_locs, has_locs] = input.arbitrary()?;
     for name in ["", "notes", "größe"] {
         if one_in(input, 4)? {
@@ -67,7 +75,7 @@ pub(crate) fn module(input: &mut Unstructured<'_>, mut builder: Builder) -> Resu
             builder.attach(name, role, bytes(input)?);
         }
     }
-    let count = count(input)?;
+    let count = insts.map_or_else(|| count(input), Ok)?;
     let mut handles = vec![Builder::ROOT];
     handles.extend((0..count).map(|_| builder.declare()));
 
@@ -149,7 +157,7 @@ impl Target {
     fn new(input: &mut Unstructured<'_>, at: usize) -> Result<Option<Self>> {
         Ok(match input.int_in_range(0..=3)? {
             0 => None,
-            1 => Some(Self::At((number(input)? & MAX_COUNT) as usize)),
+            1 => Some(Self::At(number(input)? as usize)),
             2 => Some(Self::At(recent(input, at)?)),
             _ => Some(Self::Back(at - recent(input, at)?)),
         })

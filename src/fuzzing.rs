@@ -26,7 +26,13 @@ pub fn scalar(reader: Reader<'_>) -> Reader<'_> {
 
 /// An arbitrary module that claims to be of `dialect`, whose rules it need not follow.
 pub fn module_of(dialect: Dialect, input: &mut Unstructured<'_>) -> arbitrary::Result<Module> {
-    crate::arbitrary::module(input, Builder::new(dialect))
+    crate::arbitrary::module(input, Builder::new(dialect), None)
+}
+
+/// An arbitrary module with exactly `insts` instructions beside the root.
+pub fn module_with(insts: u64, input: &mut Unstructured<'_>) -> arbitrary::Result<Module> {
+    let builder = Builder::new(Dialect::new("random", 1));
+    crate::arbitrary::module(input, builder, Some(insts))
 }
 
 /// Makes the size and the checksums of an `.irm` file fit its bytes, as far as these can be read.

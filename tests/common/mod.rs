@@ -3,6 +3,8 @@
 
 #![allow(dead_code, reason = "each test crate uses its own part")]
 
+pub mod damage;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 

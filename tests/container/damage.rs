@@ -1,9 +1,10 @@
 use irpack::{ErrorKind, Module, Reader, Source};
 
+use crate::common::damage::assert_same_or_error;
 use crate::{each_codec, generate};
 
-/// Whatever can be read of `bytes` must be what `module` has.
-fn assert_same_or_error(bytes: &[u8], module: &Module) -> bool {
+/// Whether `bytes` verify. Whatever can be read of them must be what `module` has.
+fn verifies_as(bytes: &[u8], module: &Module) -> bool {
     let reader = match Reader::new(bytes) {
         Ok(reader) => reader,
         Err(error) => {
@@ -11,21 +12,7 @@ fn assert_same_or_error(bytes: &[u8], module: &Module) -> bool {
             return false;
         }
     };
-    assert_eq!(reader.ids(), module.ids());
-    for id in module.ids() {
-        assert!(
-            reader
-                .inst(id)
-                .ok()
-                .is_none_or(|inst| inst == module.at(id))
-        );
-        assert!(
-            reader
-                .loc(id)
-                .ok()
-                .is_none_or(|loc| loc == module.loc(id).unwrap())
-        );
-    }
+    assert_same_or_error(&reader, module, module.ids());
     match reader.verify() {
         Ok(loaded) => assert!(loaded == *module),
         Err(error) => {
@@ -50,16 +37,13 @@ fn every_truncation_and_bit_flip_gives_an_error_or_the_same_module() {
         .unwrap();
     for options in each_codec() {
         let mut bytes = irpack::to_vec(&module, &options.page_size(8)).unwrap();
-        assert!(assert_same_or_error(&bytes, &module));
+        assert!(verifies_as(&bytes, &module));
         for len in 0..bytes.len() {
-            assert!(!assert_same_or_error(&bytes[..len], &module));
+            assert!(!verifies_as(&bytes[..len], &module));
         }
         for bit in 0..8 * bytes.len() {
             bytes[bit / 8] ^= 1 << (bit % 8);
-            assert!(
-                !assert_same_or_error(&bytes, &module),
-                "bit {bit} is not checked"
-            );
+            assert!(!verifies_as(&bytes, &module), "bit {bit} is not checked");
             bytes[bit / 8] ^= 1 << (bit % 8);
         }
     }

@@ -1,6 +1,10 @@
 //! The model, the container and the lazy reader, on modules of no known dialect.
 
+#![cfg(feature = "arbitrary")]
+
 mod builder;
+#[path = "../common/mod.rs"]
+mod common;
 mod damage;
 mod generate;
 mod lazy;

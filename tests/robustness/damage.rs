@@ -5,6 +5,7 @@ use std::io::Cursor;
 use irpack::pack::{Pack, Writer};
 use irpack::{Codec, Options, Reader, Source, spirv};
 
+use crate::common::damage::assert_same_or_error;
 use crate::harness::seeds;
 use crate::{corpus, mutate};
 
@@ -64,24 +65,8 @@ fn damage_modules(originals: &[Vec<u8>], count: usize) {
                 .ok()
                 .is_none_or(|file| file == originals[at])
         );
-        assert_eq!(
-            (reader.dialect(), reader.ids()),
-            (module.dialect(), module.ids())
-        );
-        for id in module.ids().step_by(module.ids().len() / 4 + 1) {
-            assert!(
-                reader
-                    .inst(id)
-                    .ok()
-                    .is_none_or(|inst| inst == module.at(id))
-            );
-            assert!(
-                reader
-                    .loc(id)
-                    .ok()
-                    .is_none_or(|loc| loc == module.loc(id).unwrap())
-            );
-        }
+        let sample = module.ids().step_by(module.ids().len() / 4 + 1);
+        assert_same_or_error(&reader, module, sample);
         true
     });
     assert!(opened > count / 4, "{opened}");

@@ -8,6 +8,8 @@
     feature = "spirv"
 ))]
 
+#[cfg(feature = "cache")]
+mod api;
 #[path = "../common/mod.rs"]
 mod common;
 mod corpus;
