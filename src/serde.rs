@@ -1,4 +1,4 @@
-//! `Serialize` and `Deserialize` for modules, and serde values as attachments.
+//! `Serialize` and `Deserialize` for modules.
 
 use std::borrow::Cow;
 use std::num::NonZeroU32;
@@ -7,53 +7,6 @@ use ::serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::ir::{self, Builder, Dialect, Handle, InstId, Loc, Op, RawLoc, Source};
 use crate::{Codec, Error, Options, Reader, Result};
-
-impl ir::Module {
-    /// Attaches a serde value, in postcard's encoding, for
-    /// [`attached_value`](crate::custom::attached_value) to read back.
-    ///
-    /// Attachments are compared by their bytes, so prefer sorted maps to hashed ones.
-    pub fn attach_value<T: Serialize + ?Sized>(
-        &mut self,
-        name: &str,
-        role: ir::Role,
-        value: &T,
-    ) -> Result<()> {
-        let bytes = postcard::to_stdvec(value)
-            .map_err(|cause| Error::invalid(format!("attachment `{name}`: {cause}")))?;
-        self.attach(name, role, bytes);
-        Ok(())
-    }
-}
-
-/// The value that [`Module::attach_value`](crate::Module::attach_value) stored under `name`, if
-/// any. Of a lazy module it reads only that attachment, and the value may borrow from it.
-///
-/// ```
-/// use irpack::ir::Role;
-/// use irpack::{Builder, Dialect, custom};
-///
-/// let mut module = Builder::new(Dialect::new("calc", 1)).finish()?;
-/// module.attach_value("flags", Role::Content, &("-O2", 7))?;
-/// assert_eq!(custom::attached_value(&module, "flags")?, Some(("-O2", 7)));
-/// # Ok::<(), irpack::Error>(())
-/// ```
-pub fn attached_value<'a, T: Deserialize<'a>>(
-    source: &'a dyn Source,
-    name: &str,
-) -> Result<Option<T>> {
-    let Some(bytes) = source.attachment(name)? else {
-        return Ok(None);
-    };
-    let cause = match postcard::take_from_bytes(bytes) {
-        Ok((value, [])) => return Ok(Some(value)),
-        Ok((_, rest)) => format!("{} bytes are left over", rest.len()),
-        Err(cause) => cause.to_string(),
-    };
-    Err(Error::malformed(format!(
-        "attachment `{name}` holds no value of the expected type: {cause}"
-    )))
-}
 
 /// A module is its dialect, its instructions by index, and its attachments. It comes back `==`.
 impl Serialize for ir::Module {

@@ -23,6 +23,8 @@
 //! ```
 
 mod stored;
+#[cfg(feature = "serde")]
+mod value;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -32,7 +34,7 @@ use crate::semantics::Semantics;
 use crate::{Error, Result, Symbol, SymbolKind};
 
 #[cfg(feature = "serde")]
-pub use crate::serde::attached_value;
+pub use value::attached_value;
 
 /// What tools need to know about an IR. It travels in each module as one small attachment.
 ///

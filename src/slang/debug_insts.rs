@@ -1,7 +1,7 @@
 //! Which instructions `-g` added: what stripping removes, and a comparison may leave out.
 
 use super::opcodes::table::{DEBUG_SOURCE, FIELD_ADDRESS, GET_ELEMENT_PTR};
-use super::{OpClass, Opcodes, Release};
+use super::{OpClass, Opcodes, Release, target};
 use crate::{Dialect, Inst, InstId, Operand, Result, Source};
 
 pub(crate) struct DebugInsts {
@@ -76,9 +76,4 @@ fn has_debug_source(source: &dyn Source, opcodes: Opcodes) -> Result<bool> {
         }
     }
     Ok(false)
-}
-
-fn target<'a>(source: &'a dyn Source, inst: Inst<'_>, position: usize) -> Result<Option<Inst<'a>>> {
-    let id = inst.operand(position).and_then(Operand::target);
-    id.map(|id| source.inst(id)).transpose()
 }

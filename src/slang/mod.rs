@@ -47,7 +47,7 @@ pub use import::{import, import_with};
 pub use opcodes::{OpClass, Opcodes, Release};
 pub use strip::strip;
 
-use crate::{Dialect, Error, ErrorKind, Result, Source};
+use crate::{Dialect, Error, ErrorKind, Inst, Operand, Result, Source};
 use opcodes::Numbering;
 
 // The names of the attachments, which `spec/slang.md` describes.
@@ -89,6 +89,12 @@ fn require_dialect(source: &dyn Source) -> Result<()> {
         return Err(Error::new(ErrorKind::WrongDialect, message));
     }
     Ok(())
+}
+
+/// The instruction that the operand of `inst` at `position` refers to.
+fn target<'a>(source: &'a dyn Source, inst: Inst<'_>, position: usize) -> Result<Option<Inst<'a>>> {
+    let id = inst.operand(position).and_then(Operand::target);
+    id.map(|id| source.inst(id)).transpose()
 }
 
 /// Blames an attachment for an error, and drops the offset, which is none in any file.

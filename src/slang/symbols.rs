@@ -3,8 +3,8 @@
 use super::opcodes::table::{
     BLOCK, EXPORT_DECORATION, GENERIC, IMPORT_DECORATION, NAME_HINT_DECORATION,
 };
-use super::{OpClass, Opcodes};
-use crate::{Inst, InstId, Operand, Result, Source, Symbol, SymbolKind};
+use super::{OpClass, Opcodes, target};
+use crate::{Inst, InstId, Result, Source, Symbol, SymbolKind};
 
 impl Opcodes {
     /// Appends the mangled and readable names of the top-level instruction `anchor`.
@@ -37,7 +37,7 @@ impl Opcodes {
                 } else {
                     break;
                 };
-                let literal = first_target(source, decoration)?;
+                let literal = target(source, decoration, 0)?;
                 if let Some(name) = literal.and_then(|literal| literal.operand(0)?.bytes()) {
                     named |= kind == SymbolKind::Name;
                     symbols.push(Symbol {
@@ -70,14 +70,9 @@ impl Opcodes {
             && let Some(terminator) = last_child(block)?
         {
             // Only ever going down the tree ends the search, whatever the references are.
-            let value = first_target(source, terminator)?;
+            let value = target(source, terminator, 0)?;
             return Ok(value.filter(|value| block.children().contains(value.id())));
         }
         Ok(None)
     }
-}
-
-pub(super) fn first_target<'a>(source: &'a dyn Source, inst: Inst<'_>) -> Result<Option<Inst<'a>>> {
-    let target = inst.operand(0).and_then(Operand::target);
-    target.map(|id| source.inst(id)).transpose()
 }

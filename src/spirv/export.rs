@@ -2,7 +2,7 @@
 
 use zerocopy::IntoBytes;
 
-use super::{ByteOrder, Header};
+use super::Header;
 use crate::{Error, ErrorKind, Inst, InstId, Module, Op, Operand, Result, Source};
 
 /// Writes a module as a SPIR-V binary. For an imported module, these are the bytes it came from.
@@ -15,10 +15,7 @@ pub fn export(module: &Module) -> Result<Vec<u8>> {
     for inst in module.stream().skip(1) {
         encode_inst(module, inst, &mut words)?;
     }
-    match header.byte_order {
-        ByteOrder::Little => words.iter_mut().for_each(|word| *word = word.to_le()),
-        ByteOrder::Big => words.iter_mut().for_each(|word| *word = word.to_be()),
-    }
+    header.byte_order.apply(&mut words);
     Ok(words.as_bytes().to_vec())
 }
 

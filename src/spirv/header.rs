@@ -12,6 +12,16 @@ pub enum ByteOrder {
     Big,
 }
 
+impl ByteOrder {
+    /// Gives native `words` this order in memory.
+    pub(super) fn apply(self, words: &mut [u32]) {
+        match self {
+            Self::Little => words.iter_mut().for_each(|word| *word = word.to_le()),
+            Self::Big => words.iter_mut().for_each(|word| *word = word.to_be()),
+        }
+    }
+}
+
 /// The header of a SPIR-V module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Header {

@@ -202,24 +202,3 @@ impl ExtSet {
             .map(|number| (name.map_or(Self::Unknown, Self::from_name), number)))
     }
 }
-
-/// Shorthands for the operand at a position, if it is of the expected kind.
-impl<'a> Inst<'a> {
-    #[inline]
-    pub(in crate::spirv) fn target(self, position: usize) -> Option<InstId> {
-        self.operand(position)?.target()
-    }
-
-    #[inline]
-    pub(in crate::spirv) fn literal(self, position: usize) -> Option<u32> {
-        match self.operand(position)? {
-            Operand::U32(word) => Some(word),
-            _ => None,
-        }
-    }
-
-    #[inline]
-    pub(in crate::spirv) fn string(self, position: usize) -> Option<&'a [u8]> {
-        self.operand(position)?.bytes()
-    }
-}

@@ -1,4 +1,4 @@
-//! `irpack encode` and `irpack decode`, and the names of their outputs.
+//! `irpack encode` and `irpack decode`.
 
 use std::collections::HashMap;
 use std::fs;
@@ -7,14 +7,11 @@ use std::path::{Path, PathBuf};
 use irpack::{Artifact, Dialect, Error, Limits, Result};
 
 use crate::console::{self, refusal, shown};
+use crate::extension::{IRM, SLANG, SPIRV, check_extension, stem};
 use crate::input::{self, Input};
 use crate::options::CodecArgs;
 use crate::output::{Output, Replace};
 use crate::{Status, threads};
-
-pub const IRM: &str = "irm";
-pub const SPIRV: &str = "spv";
-pub const SLANG: &str = "slang-module";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
@@ -144,36 +141,6 @@ impl Files {
         });
         Ok(places.collect())
     }
-}
-
-pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension()
-        .is_some_and(|found| found.eq_ignore_ascii_case(extension))
-}
-
-/// Fails if `path` is named as a file of another dialect.
-pub fn check_extension(path: &Path, dialect: &Dialect) -> Result<()> {
-    let (found, other) = match dialect.name() {
-        Dialect::SPIRV => ("SPIR-V", SLANG),
-        Dialect::SLANG => ("Slang", SPIRV),
-        _ => return Ok(()),
-    };
-    if has_extension(path, other) {
-        let message = format!("a {found} module cannot be written as .{other}");
-        return Err(refusal(path, message));
-    }
-    Ok(())
-}
-
-/// `path` without the extensions that name a format: `a.vert` for `a.vert.spv` or `a.vert.spv.irm`.
-fn stem(path: &Path) -> PathBuf {
-    let mut stem = path.to_owned();
-    for extension in [IRM, SPIRV, SLANG] {
-        if has_extension(&stem, extension) {
-            stem.set_extension("");
-        }
-    }
-    stem
 }
 
 fn names_folder(path: &Path) -> bool {

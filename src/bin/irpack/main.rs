@@ -6,6 +6,7 @@ mod console;
 mod convert;
 mod diff;
 mod dump;
+mod extension;
 mod hash;
 mod info;
 mod input;

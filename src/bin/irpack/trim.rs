@@ -7,7 +7,7 @@ use irpack::{Artifact, Dialect, Format, Limits, Module, Options, Result, StripOp
 
 use crate::Status;
 use crate::console::refusal;
-use crate::convert::{IRM, SLANG, SPIRV, check_extension, has_extension};
+use crate::extension::{IRM, SLANG, SPIRV, check_extension, has_extension};
 use crate::input::Input;
 use crate::options::CodecArgs;
 use crate::output::{Output, Replace};

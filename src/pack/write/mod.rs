@@ -4,6 +4,7 @@ mod finish;
 mod folder;
 mod order;
 mod output;
+mod save;
 mod shelf;
 
 use std::fmt;
@@ -119,7 +120,7 @@ impl Writer {
     /// Writes the pack to `path`, which gets the whole of it or stays as it was. An older file
     /// keeps its permissions.
     pub fn save(self, path: impl AsRef<Path>) -> Result<Report> {
-        folder::save(self, path.as_ref(), &|_| {})
+        save::save(self, path.as_ref(), &|_| {})
     }
 
     /// `size` is a hint.

@@ -74,10 +74,7 @@ fn own_fault(
         return Ok(Some("has the wrong kind of value"));
     }
 
-    let target = first
-        .and_then(Operand::target)
-        .map(|id| source.inst(id))
-        .transpose()?;
+    let target = crate::slang::target(source, inst, 0)?;
     let text = target.and_then(|target| target.operand(0)?.bytes());
     let links = is(EXPORT_DECORATION) || is(IMPORT_DECORATION);
     let is_mangled = inst.operands().len() == 1 && text.is_some_and(|text| text.starts_with(b"_S"));

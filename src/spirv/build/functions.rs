@@ -1,9 +1,9 @@
 //! Functions and their blocks, any number of which can be open at once.
 
 use super::{Builder, Id, Ty, is_variable};
-use crate::spirv::edit::output::describe;
 use crate::spirv::enums::{FunctionControl, StorageClass};
 use crate::spirv::op;
+use crate::spirv::output::describe;
 use crate::spirv::query::ends_block;
 use crate::{Error, Op, Operand, Result};
 

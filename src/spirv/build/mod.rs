@@ -35,8 +35,8 @@ pub use functions::{Block, Function};
 
 use self::functions::{BlockDraft, FunctionDraft};
 use self::section::Section;
-use super::edit::output::{Output, check_type, describe, next_id};
 use super::export::encode;
+use super::output::{Output, check_type, describe, next_id};
 use super::{ByteOrder, Defines, Header, OpInfo, op};
 use crate::{Error, Module, Op, Operand, Result};
 

@@ -1,10 +1,10 @@
 //! Flattens an editor's list into a module, with the markers that each instruction needs.
 
 use super::debug::{InForce, Track};
-use super::output::{Output, next_id};
 use super::{Editor, Node, leader};
 use crate::spirv::export::encode;
 use crate::spirv::ext::shader_debug_info as debug;
+use crate::spirv::output::{Output, next_id};
 use crate::spirv::query::ends_block;
 use crate::spirv::{Header, op};
 use crate::{Module, Op, Operand, Result};

@@ -22,7 +22,6 @@
 
 mod debug;
 mod finish;
-pub(super) mod output;
 mod uses;
 
 use std::fmt;
@@ -33,8 +32,8 @@ use foldhash::HashSet;
 pub use debug::Scope;
 
 use self::debug::{InForce, Marker, Tracker};
-use self::output::describe;
 use self::uses::{Slot, SlotId};
+use super::output::{self, describe};
 use super::{Header, OpInfo, op};
 use crate::{Error, ErrorKind, InstId, Module, Op, Operand, Result, Source};
 

@@ -21,7 +21,7 @@ mod strip;
 pub use extract::extract;
 pub use strip::{Ids, strip};
 
-use super::edit::output::describe;
+use super::output::describe;
 use super::{TypedOperand, TypedOperands, op};
 use crate::{Error, ErrorKind, Escaped, Inst, Operand, Result, Source};
 

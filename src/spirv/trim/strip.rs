@@ -5,9 +5,9 @@ use foldhash::HashMap;
 use super::needs::Needs;
 use super::{refuse, unexplained};
 use crate::ir::Role;
-use crate::spirv::edit::output::{Output, describe};
 use crate::spirv::enums::Decoration;
 use crate::spirv::export::encode;
+use crate::spirv::output::{Output, describe};
 use crate::spirv::{ExtSet, Header, op};
 use crate::{Error, ErrorKind, Inst, InstId, Module, Result, Source};
 

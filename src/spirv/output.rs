@@ -5,11 +5,11 @@ use std::num::NonZeroU32;
 use zerocopy::IntoBytes;
 
 use crate::ir::Attachment;
-use crate::spirv::{ByteOrder, Header, OpInfo, import_with};
+use crate::spirv::{Header, OpInfo, import_with};
 use crate::{Error, ErrorKind, Limits, Module, Op, Result, Source};
 
 /// A SPIR-V binary in the making.
-pub(in crate::spirv) struct Output {
+pub(super) struct Output {
     /// Room for the header, then the instructions so far.
     pub words: Vec<u32>,
 }
@@ -23,10 +23,7 @@ impl Output {
 
     pub fn finish(mut self, header: Header) -> Result<Module> {
         self.words[..Header::WORDS].copy_from_slice(&header.words());
-        match header.byte_order {
-            ByteOrder::Little => self.words.iter_mut().for_each(|word| *word = word.to_le()),
-            ByteOrder::Big => self.words.iter_mut().for_each(|word| *word = word.to_be()),
-        }
+        header.byte_order.apply(&mut self.words);
         // These words are no input: whatever they came from has met its owner's limits.
         let limits = Limits {
             max_instructions: u32::MAX,
@@ -52,7 +49,7 @@ impl Output {
 }
 
 /// Names an instruction in an error, as assembly would show it.
-pub(in crate::spirv) fn describe(op: Op, result: Option<impl Into<u32>>) -> String {
+pub(super) fn describe(op: Op, result: Option<impl Into<u32>>) -> String {
     let name = OpInfo::of(op).map_or_else(
         || format!("the unknown opcode {}", op.0),
         |info| info.name().into(),
@@ -64,7 +61,7 @@ pub(in crate::spirv) fn describe(op: Op, result: Option<impl Into<u32>>) -> Stri
 }
 
 /// Hands out the id after `last`. The bound, which is one more, must fit a word too.
-pub(in crate::spirv) fn next_id(last: &mut u32) -> Result<NonZeroU32> {
+pub(super) fn next_id(last: &mut u32) -> Result<NonZeroU32> {
     let id = NonZeroU32::MIN.saturating_add(*last);
     if id == NonZeroU32::MAX {
         let message = "no result id is left below the highest possible bound";
@@ -75,7 +72,7 @@ pub(in crate::spirv) fn next_id(last: &mut u32) -> Result<NonZeroU32> {
 }
 
 /// Fails if the grammar knows `op`, and disagrees on whether it has a result type.
-pub(in crate::spirv) fn check_type(op: Op, has_type: bool) -> Result<()> {
+pub(super) fn check_type(op: Op, has_type: bool) -> Result<()> {
     match OpInfo::of(op) {
         Some(info) if info.has_type() != has_type => {
             let needs = if has_type { "has no" } else { "needs a" };
