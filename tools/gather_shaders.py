@@ -109,7 +109,7 @@ def succeeds(command: list[str], cwd: str = ".", stdin: bytes = b"") -> bool:
 def save(corpus: str, group: str, name: str, module: bytes) -> bool:
     valid = succeeds(["spirv-val", "--scalar-block-layout", "-"], stdin=module)
     if corpus == "unseen":
-        group = "unseen-" + (group if group in ("shipped", "debug") else "built")
+        group = group if group in ("shipped", "debug") else "built"
     folder = OUT / corpus / "spirv" / group
     folder.mkdir(parents=True, exist_ok=True)
     return valid and len(module) <= LARGEST and (folder / f"{name}.spv").write_bytes(module) > 0
