@@ -136,7 +136,7 @@ fn row(table: &str, group: &str) -> BTreeMap<String, usize> {
         .collect()
 }
 
-fn groups(root: &Path) -> Result<Vec<Group>> {
+pub fn groups(root: &Path) -> Result<Vec<Group>> {
     let folder = root.join("spirv");
     let table = match fs::read_to_string(folder.join("peers.tsv")) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),

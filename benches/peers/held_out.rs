@@ -6,7 +6,7 @@ use irpack::{Module, Options};
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::corpus::{Corpus, File, Group};
+use crate::corpus::{Corpus, File, Group, groups};
 
 const FOLDS: usize = 3;
 
@@ -14,6 +14,9 @@ const FOLDS: usize = 3;
 type HeldOut = (String, Option<usize>);
 
 pub fn train(mut corpus: Corpus) -> Result<Corpus> {
+    // Shaders of other projects, which every training may see.
+    let further = std::env::var_os("IRPACK_TRAIN").map(|root| groups(root.as_ref()));
+    let further = further.transpose()?.unwrap_or_default();
     let folds: Vec<_> = corpus.groups.iter().map(folds).collect();
     let mut wanted = BTreeSet::<HeldOut>::new();
     for (group, folds) in corpus.groups.iter().zip(&folds) {
@@ -21,7 +24,7 @@ pub fn train(mut corpus: Corpus) -> Result<Corpus> {
         wanted.extend(all.map(|&fold| (family(group), fold)));
     }
     let trained = wanted.into_par_iter().map(|held_out| {
-        let options = train_without(&corpus, &folds, &held_out)?;
+        let options = train_without(&corpus, &further, &folds, &held_out)?;
         Ok((held_out, options))
     });
     let trained: BTreeMap<HeldOut, Options> = trained.collect::<Result<_>>()?;
@@ -40,17 +43,25 @@ pub fn train(mut corpus: Corpus) -> Result<Corpus> {
 
 fn train_without(
     corpus: &Corpus,
+    further: &[Group],
     folds: &[Vec<Option<usize>>],
     (held_family, held_fold): &HeldOut,
 ) -> Result<Options> {
-    let mut packages = BTreeMap::<_, Vec<Module>>::new();
+    let mut files = Vec::new();
     for (group, folds) in corpus.groups.iter().zip(folds) {
         for (file, fold) in group.files.iter().zip(folds) {
             if family(group) != *held_family || held_fold.is_some_and(|held| *fold != Some(held)) {
-                let package = packages.entry((&group.name, prefix(file))).or_default();
-                package.push(irpack::spirv::import(&file.bytes)?);
+                files.push((group, file));
             }
         }
+    }
+    for group in further {
+        files.extend(group.files.iter().map(|file| (group, file)));
+    }
+    let mut packages = BTreeMap::<_, Vec<Module>>::new();
+    for (group, file) in files {
+        let package = packages.entry(project(group, file)).or_default();
+        package.push(irpack::spirv::import(&file.bytes)?);
     }
     if packages.is_empty() {
         return Err(format!("without {held_family}, nothing is left to train on").into());
@@ -66,6 +77,11 @@ fn family(group: &Group) -> String {
 
 fn is_ggml(group: &Group) -> bool {
     group.name.starts_with("ggml") || group.name.starts_with("debug")
+}
+
+fn project<'a>(group: &'a Group, file: &'a File) -> &'a str {
+    let first_word = group.name.split('-').next();
+    prefix(file).or(first_word).unwrap_or_default()
 }
 
 /// The project that a file is from, in a group that gathers several.

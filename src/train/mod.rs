@@ -2,6 +2,8 @@
 //!
 //! A file names its priors by a number, so priors that have been released can never change.
 
+mod dictionary;
+
 use std::collections::BTreeMap;
 
 use fearless_simd::Level;
@@ -11,15 +13,16 @@ use crate::codec::form::{Form, Lane, Size, read_all};
 use crate::codec::hints::Hints;
 use crate::codec::priors::Priors;
 use crate::codec::template::Template;
-use crate::{Error, Module, Options, Result, store, write};
+use crate::{Module, Options, Result, store, write};
 
 /// The most forms. Each costs a reader about 200 bytes of memory.
-const FORMS: usize = 2000;
-const DICTIONARY_BYTES: usize = 100 << 10;
+const FORMS: usize = 3000;
+/// The most bytes of forms and dictionary together.
+const BYTES: usize = 120_000;
 /// The most bytes that one stream of a page lends to the dictionary.
-const SAMPLE_BYTES: usize = 4 << 10;
+const SAMPLE_BYTES: usize = 16 << 10;
 /// How likely a form is taken to be, next to a known one that differs in the width of one hole.
-const NEIGHBOUR: f64 = 0.03;
+const NEIGHBOUR: f64 = 0.02;
 
 /// The two files that make a set of priors.
 #[derive(Clone, Debug)]
@@ -39,11 +42,11 @@ impl Trained {
     }
 }
 
-/// Trains on modules of one dialect. Those of a package are alike, so they count for less.
+/// Trains on modules of one dialect. A package is all that comes from one project.
 pub fn train(packages: &[Vec<Module>]) -> Result<Trained> {
     let mut scores = BTreeMap::<Form, f64>::new();
     for package in packages {
-        let weight = (package.len() as f64).sqrt().recip();
+        let weight = weight(package.len());
         for module in package {
             each_page(module, Priors::none(), |encoder, _, _| {
                 for form in read_all(encoder.new_forms()) {
@@ -67,27 +70,28 @@ pub fn train(packages: &[Vec<Module>]) -> Result<Trained> {
     }
 
     let priors = Priors::install(forms.clone(), Vec::new())?;
-    let mut samples = Vec::new();
-    for package in packages {
-        let step = (package.len() as f64 / 8.0).sqrt().max(1.0);
-        let picks = (0..).map(|at| (f64::from(at) * step) as usize);
-        for module in picks.map_while(|at| package.get(at)) {
-            each_page(module, priors, |_, slice, breaks| {
-                let bounds = [&[0], breaks, &[slice.len()]].concat();
-                let streams = bounds
-                    .array_windows()
-                    .map(|&[start, end]| &slice[start..end.min(start + SAMPLE_BYTES)]);
-                // So many strings are source text, which no other package shares.
-                let has_source = slice.len() - breaks[breaks.len() - 1] > SAMPLE_BYTES;
-                let streams = streams.take(bounds.len() - 1 - usize::from(has_source));
-                samples.push(streams.collect::<Vec<_>>().concat());
-            });
-        }
-    }
-    // The trainer holds the last samples back to test on, so they must not be one package's.
-    samples.sort_by_cached_key(|sample| crc32fast::hash(sample));
-    let dictionary = zstd::dict::from_samples(&samples, DICTIONARY_BYTES).map_err(Error::from)?;
+    let samples = Vec::from_iter(packages.iter().map(|package| samples(package, priors)));
+    let dictionary = dictionary::train(&samples, BYTES - forms.len())?;
     Ok(Trained { forms, dictionary })
+}
+
+/// What each of a package's `members` counts for. They are alike, so the more, the less.
+fn weight(members: usize) -> f64 {
+    // Unlike a power, a square root is the same on every machine.
+    (members as f64).sqrt().recip()
+}
+
+fn samples(package: &[Module], priors: &Priors) -> Vec<dictionary::Sample> {
+    let mut samples = Vec::new();
+    for module in package {
+        each_page(module, priors, |_, slice, breaks| {
+            let bounds = [&[0], breaks, &[slice.len()]].concat();
+            let stream =
+                |&[start, end]: &[usize; 2]| slice[start..end.min(start + SAMPLE_BYTES)].to_vec();
+            samples.push(bounds.array_windows().map(stream).collect());
+        });
+    }
+    samples
 }
 
 /// Hands `visit` the encoder, the `sLin` slice and its breaks after each page.
