@@ -106,6 +106,5 @@ pub use store::{decode, encode, to_vec, write};
 pub use strip::StripOptions;
 pub use write::Options;
 
-#[cfg(all(doctest, feature = "spirv"))]
-#[doc = include_str!("../README.md")]
-struct Readme;
+#[cfg(all(doctest, feature = "cli"))]
+mod manual;

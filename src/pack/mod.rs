@@ -40,8 +40,3 @@ pub use write::{Report, Unparsed, Writer, pack_folder};
 
 /// From this level on, size matters more than the time to pack and to read one entry.
 const THOROUGH: u8 = 16;
-
-/// Runs the examples of the manual's page.
-#[cfg(all(doctest, feature = "spirv"))]
-#[doc = include_str!("../../docs/packs.md")]
-struct Manual;

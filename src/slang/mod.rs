@@ -104,8 +104,3 @@ fn damaged(name: &str) -> impl FnOnce(Error) -> Error {
         Error::new(error.kind(), message)
     }
 }
-
-/// Runs the examples of the manual's page.
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/slang.md")]
-struct Manual;
