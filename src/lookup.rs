@@ -1,5 +1,6 @@
 //! Finds top-level instructions by name.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use crate::ir::{Inst, InstId, InstRange, Module, Source};
@@ -104,8 +105,11 @@ macro_rules! lookups {
                 $crate::lookup::find($source, $name, $candidates)
             }
 
-            /// The one top-level instruction with this name. It fails with
-            /// [`NotFound`](crate::ErrorKind::NotFound) if there is none, and with
+            /// The one top-level instruction with this name.
+            ///
+            /// # Errors
+            ///
+            /// [`NotFound`](crate::ErrorKind::NotFound) if there is none, and
             /// [`Invalid`](crate::ErrorKind::Invalid) if there are several, all of which
             /// [`find`](Self::find) gives.
             pub fn symbol(&self, name: impl AsRef<[u8]>) -> $crate::Result<$crate::Definition<'_>> {
@@ -159,7 +163,7 @@ pub(crate) fn find<'a>(
 pub(crate) fn only<'a>(found: Vec<Definition<'a>>, name: &[u8]) -> Result<Definition<'a>> {
     match found[..] {
         [definition] => Ok(definition),
-        [] => Err(not_found(name)),
+        [] => Err(not_found(name, &[])),
         _ => {
             let message = format!("{} symbols are named '{}'", found.len(), Escaped(name));
             Err(Error::invalid(message))
@@ -167,7 +171,20 @@ pub(crate) fn only<'a>(found: Vec<Definition<'a>>, name: &[u8]) -> Result<Defini
     }
 }
 
-pub(crate) fn not_found(name: &[u8]) -> Error {
-    let message = format!("no symbol is named '{}'", Escaped(name));
+/// Offers a few of `symbols` that start with `name`, as glslang's `f(vf3;` does for `f`.
+pub(crate) fn not_found(name: &[u8], symbols: &[Symbol<'_>]) -> Error {
+    const MAX_OFFERED: usize = 3;
+    const MAX_LEN: usize = 200;
+    let is_similar = |other: &&[u8]| {
+        let start = other.get(..name.len());
+        other.len() <= MAX_LEN && start.is_some_and(|start| start.eq_ignore_ascii_case(name))
+    };
+    let names = symbols.iter().map(|symbol| symbol.name);
+    let similar: BTreeSet<_> = names.filter(is_similar).collect();
+    let mut message = format!("no symbol is named '{}'", Escaped(name));
+    for (at, other) in similar.into_iter().take(MAX_OFFERED).enumerate() {
+        let lead = if at == 0 { "; similar:" } else { "," };
+        message += &format!("{lead} '{}'", Escaped(other));
+    }
     Error::new(ErrorKind::NotFound, message)
 }

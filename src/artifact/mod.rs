@@ -181,14 +181,15 @@ impl<'a> Artifact<'a> {
     ///
     /// # Errors
     ///
-    /// [`NotFound`](crate::ErrorKind::NotFound) for a name that none has.
+    /// [`NotFound`](crate::ErrorKind::NotFound) for a name that none has. The message offers
+    /// names that start like it.
     pub fn find_all(&self, names: impl IntoIterator<Item: AsRef<[u8]>>) -> Result<Vec<InstId>> {
         self.require_instructions()?;
         let mut insts = Vec::new();
         for name in names {
             let found = self.find(&name)?;
             if found.is_empty() {
-                return Err(lookup::not_found(name.as_ref()));
+                return Err(lookup::not_found(name.as_ref(), &self.symbols()?));
             }
             insts.extend(found.iter().map(|definition| definition.inst().id()));
         }

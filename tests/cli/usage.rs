@@ -107,3 +107,22 @@ fn limits_are_set_by_options() {
         }
     }
 }
+
+#[test]
+fn values_may_be_typed_loosely() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("irpack dump a.spv --color NEVER --max-bytes $' 1.5 mb\\r'");
+    sandbox
+        .ok("mkdir d; cp a.spv d; irpack pack d -o p; irpack unpack p -o - ./a.spv | cmp - a.spv");
+}
+
+#[test]
+fn a_missing_symbol_is_answered_with_similar_ones() {
+    let sandbox = Sandbox::new();
+    for (typed, offered) in [("pull", "pull(vf3;vf4;"), ("Main", "main")] {
+        let outcome = sandbox.run(&format!("irpack dump a.spv -s {typed}"));
+        let expected =
+            format!("irpack: a.spv: no symbol is named '{typed}'; similar: '{offered}'\n");
+        assert_eq!((outcome.status, outcome.stderr), (1, expected));
+    }
+}

@@ -8,7 +8,7 @@ use crate::{Cli, Status, console};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
-  irpack completions bash > ~/.local/share/bash-completion/completions/irpack
+  source <(irpack completions bash)
   irpack completions fish > ~/.config/fish/completions/irpack.fish")]
 pub struct Args {
     /// The shell that is to read the script

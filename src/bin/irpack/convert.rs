@@ -16,7 +16,7 @@ use crate::{Status, threads};
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   irpack encode shader.spv                  Write shader.irm
-  irpack encode *.spv -o out --level 19     Write a small .irm file in out/ for each
+  irpack encode *.spv -o out/ --level 19    Write a small .irm file in out/ for each
   irpack encode a.irm -o b.irm --codec lz4  Change the codec")]
 pub struct EncodeArgs {
     #[command(flatten)]

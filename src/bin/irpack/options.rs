@@ -9,7 +9,9 @@ use irpack::{Codec, Limits, Options, compare};
 
 /// Parses a number of bytes such as `500M`. `K`, `M` and `G` are powers of 1024.
 pub fn size(text: &str) -> Result<u64, parse_size::Error> {
-    parse_size::Config::new().with_binary().parse_size(text)
+    parse_size::Config::new()
+        .with_binary()
+        .parse_size(text.trim())
 }
 
 #[derive(Debug, clap::Args)]
@@ -95,7 +97,7 @@ impl CompareArgs {
 #[derive(Debug, clap::Args)]
 pub struct ColorArgs {
     /// When to colour the text; `auto` is on a terminal, unless NO_COLOR is set
-    #[arg(long, value_name = "WHEN", default_value_t)]
+    #[arg(long, value_name = "WHEN", ignore_case = true, default_value_t)]
     color: ColorChoice,
 }
 

@@ -1,6 +1,6 @@
 //! `irpack pack` and `irpack unpack`.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use irpack::pack::{self, Pack, Report};
@@ -93,9 +93,15 @@ fn closing_line(report: &Report) -> String {
     )
 }
 
+/// A name without the `./` that `find` and shells put before it.
+fn entry_name(argument: &OsStr) -> &[u8] {
+    let name = argument.as_encoded_bytes();
+    name.strip_prefix(b"./").unwrap_or(name)
+}
+
 pub fn unpack(args: UnpackArgs, limits: &Limits) -> Result<Status> {
     let pack = args.pack.pack(limits)?;
-    let names: Vec<_> = args.names.iter().map(|it| it.as_encoded_bytes()).collect();
+    let names: Vec<_> = args.names.iter().map(|it| entry_name(it)).collect();
     if args.output.as_os_str() == "-" {
         let [name] = names[..] else {
             return Err(refusal(args.pack.name(), "`-o -` takes exactly one NAME"));

@@ -43,6 +43,7 @@ pub struct ExtractArgs {
 }
 
 #[derive(Debug, clap::Args)]
+#[command(mut_arg("codec", |arg| arg.help("How to compress an .irm file [default: as IN, or zstd]")))]
 struct TargetArgs {
     /// The file to write: in the format of IN, unless its extension names another
     #[arg(short, long, value_name = "OUT")]

@@ -40,7 +40,9 @@ impl FromStr for Release {
         let known = Self::VERSIONS.iter().position(|&known| known == version);
         known.map(|index| Self::ALL[index]).ok_or_else(|| {
             let known = Self::VERSIONS.join(", ");
-            let message = format!("the opcodes of Slang {version} are unknown; known are {known}");
+            let message = format!(
+                "the known releases with table IR are {known}, not '{version}'; fossil IR needs none"
+            );
             Error::new(ErrorKind::Unsupported, message)
         })
     }
