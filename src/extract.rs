@@ -36,6 +36,8 @@ pub fn dependencies(source: &dyn Source, wanted: &[InstId]) -> Result<Vec<InstId
 /// Locations, original ids, debug attachments and the [description](crate::custom) of a dialect
 /// are kept. Other attachments, such as Slang's AST, would describe code that is gone.
 ///
+/// # Errors
+///
 /// Fails with [`Unsupported`](crate::ErrorKind::Unsupported) if a kept instruction has an
 /// [`Operand::Word`](crate::Operand::Word), which may refer to anything.
 pub fn closure(source: &dyn Source, wanted: &[InstId]) -> Result<Module> {

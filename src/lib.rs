@@ -32,7 +32,9 @@
 //! | work on SPIR-V or Slang itself | `spirv`, `slang` |
 //! | keep many modules | `pack`, `cache` |
 //!
-//! Any input gives a result or an [`Error`], within the [`Limits`]. The crate has no `unsafe`.
+//! Any input gives a result or an [`Error`], within the [`Limits`]. Whatever reads a file can fail
+//! with any [`ErrorKind`] that describes input, so a function lists only its other errors. The crate
+//! has no `unsafe`.
 //!
 //! # Features
 //!
@@ -96,6 +98,7 @@ pub use artifact::{Artifact, Summary};
 pub use error::{Error, ErrorKind, Result};
 pub use escape::Escaped;
 pub use format::Codec;
+#[doc(inline)]
 pub use ir::{Builder, Dialect, Inst, InstId, Module, Op, Operand, Source};
 pub use limits::Limits;
 pub use lookup::{Definition, Insts};

@@ -91,7 +91,11 @@ impl LineTable {
         FileId(self.files.len() as u32 - 1)
     }
 
-    /// A new location, above all others, for this place. Fails if `u32::MAX` is taken.
+    /// A new location, above all others, for this place.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `u32::MAX` is taken.
     pub fn add_position(&mut self, file: FileId, line: u32, column: u32) -> Result<Loc> {
         let last = self.spans.last_key_value();
         let loc = last

@@ -132,8 +132,10 @@ impl Cache {
 
     /// Stores `module` in place of whatever `key` had.
     ///
-    /// An error means that the local disk does not have it. A remote store's failure is only
-    /// counted and [reported](Config::on_warning).
+    /// # Errors
+    ///
+    /// Fails if the local disk does not get it. A remote store's failure is only counted and
+    /// [reported](Config::on_warning).
     pub fn put(&self, key: &Key, module: &Module) -> Result<()> {
         self.store(key, Given::Irm, &self.encode(module)?)
     }

@@ -111,6 +111,8 @@ impl Description {
 
     /// A builder of a module that carries this description.
     ///
+    /// # Errors
+    ///
     /// Fails if an opcode's name is not allowed, or the dialect has the name of a built-in one.
     pub fn builder(&self) -> Result<Builder> {
         if let name @ (Dialect::SPIRV | Dialect::SLANG) = self.dialect.name() {

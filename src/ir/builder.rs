@@ -28,6 +28,10 @@ impl Handle {
 }
 
 /// The [`InstId`] that each [`Handle`] became, by indexing.
+///
+/// # Panics
+///
+/// Indexing panics for a handle that the builder never gave out; [`get`](Self::get) does not.
 #[derive(Clone, Debug)]
 pub struct Numbering(Vec<Option<InstId>>);
 
@@ -245,6 +249,11 @@ impl Builder {
     }
 
     /// Numbers the instructions and makes the module.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a handle was never defined, was defined twice or is of another builder, if parents
+    /// form a cycle, or if the module exceeds 4 GiB.
     pub fn finish(self) -> Result<Module> {
         Ok(self.finish_numbered()?.0)
     }

@@ -11,8 +11,12 @@ use crate::{Error, Module, Result, Source};
 /// Writes a module that [`import`](super::import) made as a `.slang-module` file.
 ///
 /// An unchanged module gives the bytes that it came from, and an edited one a file in the same
-/// release's format. It fails for a part extracted from a module, which has no AST, and for
-/// operands that the format cannot hold.
+/// release's format.
+///
+/// # Errors
+///
+/// Fails for a part extracted from a module, which has no AST, and for operands that the
+/// format cannot hold.
 pub fn export(module: &Module) -> Result<Vec<u8>> {
     super::require_dialect(module)?;
     if let Some(file) = module.attachment(OPAQUE_FILE)? {

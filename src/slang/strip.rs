@@ -25,9 +25,13 @@ const MAX_SOURCES: usize = 4096;
 
 /// The module without its debug instructions, locations, source text and source paths.
 ///
-/// Names stay, as the compiler needs those in the AST to import the module. This fails rather than
-/// leave something behind: if the opcodes are unknown, if code depends on a debug instruction, or if
-/// a path or source text is also in the AST, in a string of the program or in embedded code.
+/// Names stay, as the compiler needs those in the AST to import the module.
+///
+/// # Errors
+///
+/// Fails rather than leave something behind: if the opcodes are unknown, if code depends on a debug
+/// instruction, or if a path or source text is also in the AST, in a string of the program or in
+/// embedded code.
 pub fn strip(module: &Module) -> Result<Module> {
     super::require_instructions(module)?;
     let DebugInsts { opcodes, marks } = DebugInsts::of(module)?.ok_or_else(|| {

@@ -7,6 +7,8 @@ use crate::{Error, ErrorKind, Inst, InstId, Module, Op, Operand, Result, Source}
 
 /// Writes a module as a SPIR-V binary. For an imported module, these are the bytes it came from.
 ///
+/// # Errors
+///
 /// Fails if the module is not SPIR-V, or if [`encode_inst`] fails for one of its instructions.
 pub fn export(module: &Module) -> Result<Vec<u8>> {
     let header = Header::of(module)?;
@@ -20,6 +22,8 @@ pub fn export(module: &Module) -> Result<Vec<u8>> {
 }
 
 /// Appends the words of one instruction of `source`.
+///
+/// # Errors
 ///
 /// Fails on what SPIR-V cannot hold: a null reference, a reference to an instruction without an
 /// original id, a blob, a string with a NUL, or more than 65,535 words.

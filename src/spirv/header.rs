@@ -43,7 +43,11 @@ impl Header {
     /// The words that a header takes in a file.
     pub(crate) const WORDS: usize = 5;
 
-    /// The header of a module. Fails if the module is not SPIR-V.
+    /// The header of a module.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the module is not SPIR-V.
     pub fn of(source: &(impl Source + ?Sized)) -> Result<Self> {
         source.dialect().require(&super::dialect())?;
         let root = source.inst(InstId::ROOT)?;

@@ -55,6 +55,8 @@ pub struct TypedOperands<'a> {
 impl<'a> TypedOperands<'a> {
     /// The operands of `inst`, an instruction of `source`.
     ///
+    /// # Errors
+    ///
     /// Fails only where a lazy source cannot read the type or the extended set that `inst` names.
     pub fn new(source: &dyn Source, inst: Inst<'a>) -> Result<Self> {
         let ty = match inst.op() {

@@ -131,7 +131,11 @@ impl<'a> Pack<'a> {
         entries.map_err(|error| self.locate(error))
     }
 
-    /// The entry with this name. If there is none, the error is [`ErrorKind::NotFound`].
+    /// The entry with this name.
+    ///
+    /// # Errors
+    ///
+    /// Fails with [`ErrorKind::NotFound`] if there is none, as does all that takes a name.
     pub fn entry(&self, name: impl AsRef<[u8]>) -> Result<Entry> {
         let name = name.as_ref();
         self.with_record(name, |record| {

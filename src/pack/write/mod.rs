@@ -112,6 +112,8 @@ impl Writer {
 
     /// Writes the pack at the position of `out`.
     ///
+    /// # Errors
+    ///
     /// Fails if a name was added twice, or is both a file and a folder.
     pub fn finish(self, out: impl Write + Seek) -> Result<Report> {
         finish::write(self, out, &|_| {})

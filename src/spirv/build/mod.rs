@@ -164,6 +164,8 @@ impl Builder {
 
     /// Makes the module.
     ///
+    /// # Errors
+    ///
     /// Fails if an id or a block was left unfinished, or an instruction did not suit its opcode or
     /// could not be encoded.
     pub fn finish(mut self) -> Result<Module> {

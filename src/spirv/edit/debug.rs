@@ -135,7 +135,11 @@ impl Editor<'_> {
         })
     }
 
-    /// Sets or clears the scope of `node`. Fails if the lexical scope is no debug information.
+    /// Sets or clears the scope of `node`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the lexical scope is no debug information.
     pub fn set_scope(&mut self, node: Node, scope: Option<Scope>) -> Result<()> {
         let marker = scope.map(|scope| self.create_scope(scope)).transpose()?;
         self.in_force_mut(node)[Track::Scope as usize] = marker;

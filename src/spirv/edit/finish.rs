@@ -23,6 +23,8 @@ impl Editor<'_> {
     /// Where SPIR-V allows none, it shares the ones before it: between a merge instruction and its
     /// branch and, for all but `OpLine`, outside blocks and before an `OpPhi` or an `OpVariable`.
     ///
+    /// # Errors
+    ///
     /// Fails if an instruction refers to one that is not in the list.
     pub fn finish(&self) -> Result<Module> {
         let mut writer = Writer {

@@ -78,8 +78,11 @@ struct Entry {
 /// Links and use lists over a module, made in one pass.
 ///
 /// An edit takes time in proportion to the operands or uses that it touches. The editor keeps ids
-/// and debug information right; that the result is valid SPIR-V is up to the caller. A method
-/// panics only if it is given a [`Node`] of another module or editor.
+/// and debug information right; that the result is valid SPIR-V is up to the caller.
+///
+/// # Panics
+///
+/// A method panics only if it is given a [`Node`] of another module or editor.
 #[derive(Clone)]
 pub struct Editor<'a> {
     module: &'a Module,
@@ -97,6 +100,10 @@ pub struct Editor<'a> {
 }
 
 impl<'a> Editor<'a> {
+    /// Starts editing `module`.
+    ///
+    /// # Errors
+    ///
     /// Fails if the module is not SPIR-V, or has an operand that SPIR-V cannot hold.
     pub fn new(module: &'a Module) -> Result<Self> {
         let header = Header::of(module)?;
@@ -168,6 +175,8 @@ impl<'a> Editor<'a> {
     /// Makes an instruction that is not in the list yet. It has no line and no scope, and a new
     /// result id if its opcode has a result or `ty` is given.
     ///
+    /// # Errors
+    ///
     /// Fails if `ty` does not suit the opcode, if an operand is a blob or a null reference, or if
     /// no id is left.
     pub fn create(
@@ -197,6 +206,8 @@ impl<'a> Editor<'a> {
 
     /// Puts `nodes` before `anchor`, in their order. One that is in the list already is moved, and
     /// one that was removed comes back.
+    ///
+    /// # Errors
     ///
     /// Fails if `anchor` is not in the list, or at a line or scope instruction, which
     /// [`add_line`](Self::add_line) and [`set_scope`](Self::set_scope) are for.

@@ -66,7 +66,11 @@ impl Editor<'_> {
         Some(self.operand_at(slot))
     }
 
-    /// Replaces all its operands. Fails at a blob or a null reference, and then changes nothing.
+    /// Replaces all its operands.
+    ///
+    /// # Errors
+    ///
+    /// Fails at a blob or a null reference, and then changes nothing.
     pub fn replace_operands(&mut self, node: Node, operands: &[Operand<'_, Node>]) -> Result<()> {
         let old = self.slots_of(node.instruction()?);
         let is_held = old.clone().all(|slot| self.slots[slot].is_linked);
@@ -108,6 +112,8 @@ impl Editor<'_> {
 
     /// Makes all that refers to `old` refer to `new`, except `new` itself, which may so wrap `old`.
     /// The names and decorations of `old` stay with it.
+    ///
+    /// # Errors
     ///
     /// Fails if `new` has no result, or if a word that the grammar cannot explain could be a use.
     pub fn replace_all_uses(&mut self, old: Node, new: Node) -> Result<()> {

@@ -27,6 +27,8 @@ use crate::{InstId, Module, Result};
 
 /// The entry points of a module, in its order. Malformed ones are left out.
 ///
+/// # Errors
+///
 /// Fails if the module is not SPIR-V, or if the answer would be out of all proportion to its size.
 pub fn entry_points(module: &Module) -> Result<Vec<EntryPoint>> {
     reflect::entry_points(&View::new(module)?)

@@ -19,7 +19,11 @@ use crate::{Error, Inst, InstId, Module, Operand, Result, Source};
 /// has is dropped, and `Linkage` is declared exactly if it is needed. Ids stay as they are.
 ///
 /// Of a lazy module, only the pages before the first function and those of the kept functions are
-/// read. Fails if a kept instruction has an unexplained word.
+/// read.
+///
+/// # Errors
+///
+/// Fails if a kept instruction has an unexplained word.
 pub fn extract(source: &dyn Source, wanted: &[InstId]) -> Result<Module> {
     let mut header = Header::of(source)?;
     let preamble = Preamble::of(source)?;

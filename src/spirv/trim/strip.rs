@@ -36,6 +36,8 @@ enum Fate {
 /// `debugPrintf` and `debugBreak` are behaviour, and stay. So do the names of entry points and of
 /// linked symbols.
 ///
+/// # Errors
+///
 /// Fails if an unexplained word equals a removed id or, with [`Ids::Renumber`], if any remains.
 pub fn strip(module: &Module, ids: Ids) -> Result<Module> {
     let mut header = Header::of(module)?;

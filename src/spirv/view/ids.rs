@@ -52,7 +52,11 @@ impl From<ConstantId> for ValueId {
 }
 
 impl View<'_> {
-    /// The type of a value. Fails if the module gives it something else for a type.
+    /// The type of a value.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the module gives it something else for a type.
     pub fn type_of(&self, value: impl Into<ValueId>) -> Result<TypeId> {
         let inst = self.inst(value.into());
         self.type_id(inst.ty().ok_or_else(|| mismatch(inst, "a value"))?)

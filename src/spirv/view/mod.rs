@@ -40,8 +40,11 @@ const LOADED: &str = "a loaded module has all that its instructions refer to";
 /// Answers questions about a SPIR-V module. Making one takes a pass over the top-level
 /// instructions.
 ///
-/// The module need not be valid. Like [`Module::at`], a method panics only if it is given an id of
-/// another module.
+/// The module need not be valid.
+///
+/// # Panics
+///
+/// Like [`Module::at`], a method panics only if it is given an id of another module.
 #[derive(Debug)]
 pub struct View<'a> {
     module: &'a Module,
@@ -54,6 +57,10 @@ pub struct View<'a> {
 }
 
 impl<'a> View<'a> {
+    /// Indexes `module`.
+    ///
+    /// # Errors
+    ///
     /// Fails if the module is not SPIR-V.
     pub fn new(module: &'a Module) -> Result<Self> {
         let mut view = Self {
