@@ -57,6 +57,7 @@ mod analysis;
 #[cfg(feature = "arbitrary")]
 mod arbitrary;
 mod artifact;
+mod bits;
 #[cfg(feature = "cache")]
 pub mod cache;
 mod codec;

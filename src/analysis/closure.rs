@@ -103,9 +103,10 @@ impl<'a> Closure<'a> {
                 inst.operands()
                     .map(|operand| operand.map(|to| handles[&to])),
             );
-            if let Some(position) = operands
-                .iter()
-                .position(|it| matches!(it, Operand::Word(_)))
+            if inst.has_word()
+                && let Some(position) = operands
+                    .iter()
+                    .position(|it| matches!(it, Operand::Word(_)))
             {
                 let message = format!(
                     "cannot tell what instruction {id} (opcode {}) needs: operand {position} is \

@@ -42,6 +42,7 @@ impl Numbering {
     }
 
     /// The word that refers to the handle with this number, where 0 is none.
+    #[inline]
     fn word(&self, handle: u32) -> Result<u32> {
         let id = self.0.get(handle as usize).ok_or_else(foreign_handle)?;
         Ok(id.map_or(0, InstId::get))
@@ -60,14 +61,38 @@ impl Index<Handle> for Numbering {
 struct Node {
     op: Op,
     ty: Option<Handle>,
-    operands: Range<usize>,
-    original_id: Option<NonZeroU32>,
-    raw_loc: Option<RawLoc>,
-    loc: Option<Loc>,
+    /// Where its operands' kinds and words start, and how many operands it has. These wrap only in
+    /// a module that is refused for its size.
+    first_kind: u32,
+    first_word: u32,
+    operands: u32,
     placed: bool,
     first_child: Option<Handle>,
     last_child: Option<Handle>,
     next_sibling: Option<Handle>,
+}
+
+/// A value by handle, which takes no memory while no instruction has one.
+#[derive(Clone, Debug)]
+struct Column<T>(Vec<Option<T>>);
+
+impl<T: Copy> Column<T> {
+    fn get(&self, handle: Handle) -> Option<T> {
+        *self.0.get(handle.index())?
+    }
+
+    fn set(&mut self, index: usize, value: Option<T>) {
+        if index >= self.0.len() && value.is_some() {
+            self.0.resize(index + 1, None);
+        }
+        if let Some(slot) = self.0.get_mut(index) {
+            *slot = value;
+        }
+    }
+
+    fn is_used(&self) -> bool {
+        self.0.iter().any(Option::is_some)
+    }
 }
 
 /// Makes a [`Module`] from a graph, in whatever order its owner walks it.
@@ -93,8 +118,12 @@ pub struct Builder {
     dialect: Dialect,
     /// By handle. Entry 0 takes the writes meant for handles of other builders.
     nodes: Vec<Node>,
-    /// Kind and value; for a string or blob, the value is an index into `strings`.
-    operands: Vec<(Kind, u64)>,
+    kinds: Vec<Kind>,
+    /// For a string or blob, the word is an index into `strings`.
+    words: Vec<u32>,
+    original_ids: Column<NonZeroU32>,
+    raw_locs: Column<RawLoc>,
+    locs: Column<Loc>,
     strings: Vec<Range<usize>>,
     string_bytes: Vec<u8>,
     attachments: BTreeMap<String, (Role, Vec<u8>)>,
@@ -114,7 +143,11 @@ impl Builder {
         Self {
             dialect,
             nodes: vec![Node::default(), root],
-            operands: Vec::new(),
+            kinds: Vec::new(),
+            words: Vec::new(),
+            original_ids: Column(Vec::new()),
+            raw_locs: Column(Vec::new()),
+            locs: Column(Vec::new()),
             strings: Vec::new(),
             string_bytes: Vec::new(),
             attachments: BTreeMap::new(),
@@ -146,10 +179,9 @@ impl Builder {
             for child in inst.children() {
                 builder.place(Handle::of_copied(child), handle);
             }
-            let node = builder.node(handle);
-            node.original_id = inst.original_id();
-            node.raw_loc = source.raw_loc(id)?;
-            node.loc = source.loc(id)?;
+            builder.original_ids.set(id.index(), inst.original_id());
+            builder.raw_locs.set(id.index(), source.raw_loc(id)?);
+            builder.locs.set(id.index(), source.loc(id)?);
         }
         for attachment in source.attachments()? {
             let bytes = source.attachment(attachment.name)?.unwrap_or_default();
@@ -209,38 +241,44 @@ impl Builder {
 
     /// Replaces the operands of an instruction.
     pub fn set_operands(&mut self, handle: Handle, operands: &[Operand<'_, Handle>]) {
-        let start = self.operands.len();
+        let starts = (self.kinds.len() as u32, self.words.len() as u32);
+        let node = self.node(handle);
+        (node.first_kind, node.first_word) = starts;
+        node.operands = operands.len() as u32;
+        let halves = |bits: u64| [bits as u32, (bits >> 32) as u32];
         for operand in operands {
-            let value = match *operand {
-                Operand::Ref(target) => target.map_or(0, |target| target.0.get().into()),
-                Operand::U32(word) | Operand::Word(word) => word.into(),
-                Operand::I64(value) => value as u64,
-                Operand::F64(value) => value.to_bits(),
+            self.kinds.push(operand.kind());
+            match *operand {
+                Operand::Ref(target) => self.words.push(target.map_or(0, |target| target.0.get())),
+                Operand::U32(word) | Operand::Word(word) => self.words.push(word),
+                Operand::I64(value) => self.words.extend(halves(value as u64)),
+                Operand::F64(value) => self.words.extend(halves(value.to_bits())),
                 Operand::Str(bytes) | Operand::Blob(bytes) => {
                     let start = self.string_bytes.len();
                     self.string_bytes.extend_from_slice(bytes);
+                    self.words.push(self.strings.len() as u32);
                     self.strings.push(start..self.string_bytes.len());
-                    self.strings.len() as u64 - 1
                 }
-            };
-            self.operands.push((operand.kind(), value));
+            }
         }
-        self.node(handle).operands = start..start + operands.len();
     }
 
     /// Sets the number that a foreign file gave to an instruction.
     pub fn set_original_id(&mut self, handle: Handle, id: Option<NonZeroU32>) {
-        self.node(handle).original_id = id;
+        let index = self.index(handle);
+        self.original_ids.set(index, id);
     }
 
     /// Sets a raw location. Once one instruction has one, the others have 0.
     pub fn set_raw_loc(&mut self, handle: Handle, loc: RawLoc) {
-        self.node(handle).raw_loc = Some(loc);
+        let index = self.index(handle);
+        self.raw_locs.set(index, Some(loc));
     }
 
     /// Sets or clears a debug location.
     pub fn set_loc(&mut self, handle: Handle, loc: Option<Loc>) {
-        self.node(handle).loc = loc;
+        let index = self.index(handle);
+        self.locs.set(index, loc);
     }
 
     /// Adds an attachment, or replaces the one with this name.
@@ -263,7 +301,7 @@ impl Builder {
         if let Some(error) = self.misuse.take() {
             return Err(error);
         }
-        let size = self.nodes.len() * 16 + self.operands.len() * 4 + self.string_bytes.len();
+        let size = self.nodes.len() * 16 + self.words.len() * 4 + self.string_bytes.len();
         if u32::try_from(size).is_err() {
             let message = format!("a module of {size} bytes exceeds the limit of 4 GiB");
             return Err(Error::new(ErrorKind::Limit, message));
@@ -276,12 +314,19 @@ impl Builder {
         Ok((module, numbering))
     }
 
-    fn node(&mut self, handle: Handle) -> &mut Node {
+    #[inline]
+    fn index(&mut self, handle: Handle) -> usize {
         if handle.index() >= self.nodes.len() {
             self.misuse.get_or_insert_with(foreign_handle);
-            return &mut self.nodes[0];
+            return 0;
         }
-        &mut self.nodes[handle.index()]
+        handle.index()
+    }
+
+    #[inline]
+    fn node(&mut self, handle: Handle) -> &mut Node {
+        let index = self.index(handle);
+        &mut self.nodes[index]
     }
 
     fn place(&mut self, handle: Handle, parent: Handle) {
@@ -350,26 +395,26 @@ impl Builder {
 
     /// Writes the records and the side columns.
     fn fill(&self, module: &mut Module, order: &[Handle], numbering: &Numbering) -> Result<()> {
-        let node = |id: InstId| &self.nodes[order[id.index() - 1].index()];
+        let handle = |id: InstId| order[id.index() - 1];
         let stream: Vec<_> = module.stream_ranges().collect();
         let Tables {
             heads,
             bodies,
             pools,
         } = &mut module.tables;
-        let (mut kinds, mut words) = (Vec::new(), Vec::new());
+        let mut words = Vec::new();
         for id in stream.into_iter().flatten() {
-            let node = node(id);
-            kinds.clear();
+            let node = &self.nodes[handle(id).index()];
+            let kinds = &self.kinds[node.first_kind as usize..][..node.operands as usize];
             words.clear();
-            for &(kind, value) in &self.operands[node.operands.clone()] {
-                kinds.push(kind);
+            for kind in kinds {
+                let own = &self.words[node.first_word as usize + words.len()..];
                 match kind {
-                    Kind::Ref => words.push(numbering.word(value as u32)?),
-                    Kind::U32 | Kind::Word => words.push(value as u32),
-                    Kind::I64 | Kind::F64 => words.extend([value as u32, (value >> 32) as u32]),
+                    Kind::Ref => words.push(numbering.word(own[0])?),
+                    Kind::U32 | Kind::Word => words.push(own[0]),
+                    Kind::I64 | Kind::F64 => words.extend([own[0], own[1]]),
                     Kind::Str | Kind::Blob => {
-                        let range = self.strings[value as usize].clone();
+                        let range = self.strings[own[0] as usize].clone();
                         words.push(pools.push_string(&self.string_bytes[range]));
                     }
                 }
@@ -381,22 +426,23 @@ impl Builder {
                 &mut *bodies
             };
             span.records.to_mut()[(id.get() - span.first) as usize] =
-                pools.push_record(node.op, ty, &kinds, &words);
+                pools.push_record(node.op, ty, kinds, &words);
         }
 
-        if self.nodes.iter().any(|node| node.original_id.is_some()) {
+        if self.original_ids.is_used() {
             for span in [heads, bodies] {
                 let ids = (span.first..span.end()).filter_map(InstId::new);
-                let original = |id| U32::new(node(id).original_id.map_or(0, NonZeroU32::get));
+                let original =
+                    |id| U32::new(self.original_ids.get(handle(id)).map_or(0, NonZeroU32::get));
                 span.ids = ids.map(original).collect();
             }
         }
-        if self.nodes.iter().any(|node| node.raw_loc.is_some()) {
-            let raw = |id| U32::new(node(id).raw_loc.unwrap_or_default().0);
+        if self.raw_locs.is_used() {
+            let raw = |id| U32::new(self.raw_locs.get(handle(id)).unwrap_or_default().0);
             module.raw_locs = module.ids().map(raw).collect();
         }
         for id in module.ids() {
-            if let Some(loc) = node(id).loc {
+            if let Some(loc) = self.locs.get(handle(id)) {
                 LocRun::push(&mut module.loc_runs, id, loc);
             }
         }
@@ -404,6 +450,7 @@ impl Builder {
     }
 }
 
+#[cold]
 fn foreign_handle() -> Error {
     Error::invalid("a handle comes from another builder")
 }

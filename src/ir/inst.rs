@@ -36,9 +36,22 @@ impl<'a> Inst<'a> {
     }
 
     /// Its operands.
-    #[inline]
+    #[inline(always)]
     pub fn operands(self) -> Operands<'a> {
         Operands::new(self.record, self.pools)
+    }
+
+    /// Its operands if each is one word and no string, as most are. These are quicker to walk.
+    #[inline(always)]
+    pub(crate) fn plain_operands(self) -> Option<impl ExactSizeIterator<Item = Operand<'a>>> {
+        super::operand::plain(self.record, self.pools)
+    }
+
+    /// Whether an operand is an [`Operand::Word`].
+    #[inline]
+    pub(crate) fn has_word(self) -> bool {
+        let is_word = |operand| matches!(operand, Operand::Word(_));
+        self.record.layout().may_have_word() && self.operands().any(is_word)
     }
 
     /// The operand at `position`. In a long list of mixed kinds this walks the list.
@@ -48,12 +61,13 @@ impl<'a> Inst<'a> {
     }
 
     /// Every instruction that it refers to: its type, then its operands' targets.
+    #[inline]
     pub fn references(self) -> impl Iterator<Item = InstId> + 'a {
         let targets = self.operands().filter_map(Operand::target);
         self.ty().into_iter().chain(targets)
     }
 
-    /// Its children, found by binary search.
+    /// Its children.
     #[inline]
     pub fn children(self) -> InstRange {
         self.span.children(self.id)
@@ -72,7 +86,10 @@ impl PartialEq for Inst<'_> {
     fn eq(&self, other: &Self) -> bool {
         (self.id, self.op(), self.ty()) == (other.id, other.op(), other.ty())
             && self.original_id() == other.original_id()
-            && self.operands().eq(other.operands())
+            && match (self.plain_operands(), other.plain_operands()) {
+                (Some(own), Some(other)) => own.eq(other),
+                _ => self.operands().eq(other.operands()),
+            }
             && self.children() == other.children()
     }
 }

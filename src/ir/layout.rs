@@ -136,6 +136,20 @@ impl Layout {
         std::hint::select_unpredictable(self.0 >= Self::SPELLED, self.0 & !Self::SPELLED, numbered)
     }
 
+    /// The spelling and the number of operands, if none is a string or takes two words.
+    #[inline]
+    pub fn narrow_spelling(self) -> Option<(u16, usize)> {
+        let spelling = self.spelling_or_invalid();
+        (spelling & 0o44444 == 0).then(|| (spelling, Self::measure(spelling).0))
+    }
+
+    /// Whether an operand may be a [`Kind::Word`]. Only [`Self::MIXED`] leaves that open.
+    #[inline]
+    pub fn may_have_word(self) -> bool {
+        let spelling = self.spelling_or_invalid();
+        self == Self::MIXED || spelling & spelling >> 1 & !(spelling >> 2) & 0o11111 != 0
+    }
+
     /// The number of operands in a spelling, and of their words.
     #[inline]
     pub fn measure(spelling: u16) -> (usize, usize) {

@@ -34,6 +34,7 @@ pub(crate) mod layout;
 mod loc;
 mod module;
 mod operand;
+mod parents;
 pub(crate) mod record;
 mod source;
 pub(crate) mod tables;

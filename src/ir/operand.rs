@@ -114,7 +114,7 @@ pub struct Operands<'a> {
 
 impl<'a> Operands<'a> {
     /// The operands of a valid record.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(record: &'a Record, pools: &'a Pools<'a>) -> Self {
         let layout = record.layout();
         let [start, count] = record.payload.map(U32::get);
@@ -143,7 +143,7 @@ impl<'a> Operands<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_kind(&mut self) -> Kind {
         if self.kinds == 0
             && let Some(word) = self.kind_words.split_off_first()
@@ -157,7 +157,7 @@ impl<'a> Operands<'a> {
     }
 
     /// The next operand as it is stored: its kind, and its word or words.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn next_raw(&mut self) -> Option<(Kind, u64)> {
         self.left = self.left.checked_sub(1)?;
         let kind = self.next_kind();
@@ -169,10 +169,36 @@ impl<'a> Operands<'a> {
     }
 }
 
+/// The operands of a valid record if each is one word and no string, which is much quicker to walk.
+#[inline(always)]
+pub(super) fn plain<'a>(
+    record: &'a Record,
+    pools: &'a Pools<'a>,
+) -> Option<impl ExactSizeIterator<Item = Operand<'a>>> {
+    let [start, count] = record.payload.map(U32::get);
+    let (mut kinds, count) = match record.layout() {
+        Layout::REFS => (0, count as usize),
+        layout => layout.narrow_spelling()?,
+    };
+    let words = match count {
+        ..=Layout::INLINE_WORDS => &record.payload,
+        _ => pools.externals_from(start),
+    };
+    Some(words[..count].iter().map(move |word| {
+        let kind = Kind::from_bits(u32::from(kinds) & 3);
+        kinds >>= 3;
+        match kind {
+            Some(Kind::U32) => Operand::U32(word.get()),
+            Some(Kind::Word) => Operand::Word(word.get()),
+            _ => Operand::Ref(InstId::new(word.get())),
+        }
+    }))
+}
+
 impl<'a> Iterator for Operands<'a> {
     type Item = Operand<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Operand<'a>> {
         let (kind, bits) = self.next_raw()?;
         let word = bits as u32;

@@ -6,6 +6,7 @@ use zerocopy::IntoBytes;
 use zerocopy::little_endian::U32;
 
 use super::layout::{Kind, Layout};
+use super::parents::Parents;
 use super::record::{ChildRun, Record};
 use super::{Inst, InstId, InstRange, Op};
 
@@ -19,6 +20,7 @@ pub(crate) struct Span<'a> {
     pub ids: Cow<'a, [U32]>,
     /// The runs of those that have children, by parent.
     pub runs: Cow<'a, [ChildRun]>,
+    pub parents: Parents,
 }
 
 impl Span<'_> {
@@ -33,9 +35,8 @@ impl Span<'_> {
 
     #[inline]
     pub fn children(&self, parent: InstId) -> InstRange {
-        self.runs
-            .binary_search_by_key(&parent.get(), |run| run.parent.get())
-            .map_or_else(|_| InstRange::default(), |at| self.runs[at].children())
+        let found = self.parents.find(&self.runs, parent);
+        found.map_or_else(InstRange::default, |at| self.runs[at].children())
     }
 
     /// The place in `runs` of the first parent from the index `parent` on.
@@ -198,8 +199,8 @@ impl Tables<'_> {
     /// here end.
     pub fn body(&self, head: InstId, end: u32) -> InstRange {
         let runs = &self.heads.runs;
-        let found = runs.binary_search_by_key(&head.get(), |run| run.parent.get());
-        let Some(at) = found.ok().filter(|_| head != InstId::ROOT) else {
+        let found = self.heads.parents.find(runs, head);
+        let Some(at) = found.filter(|_| head != InstId::ROOT) else {
             return InstRange::default();
         };
         let end = runs.get(at + 1).map_or(end, |next| next.first.get());

@@ -55,9 +55,12 @@ impl Item {
         };
         let breaks = match module {
             Some(module) if options.level >= THOROUGH => breaks(&module, &reader.file.header)?,
-            _ => Vec::new(),
+            // Unlike a wildcard, this frees the module.
+            _module => Vec::new(),
         };
         let (bytes, parts) = lean::strip(&reader.file, &breaks)?;
+        let (priors, decoded) = (reader.file.header.priors, reader.file.header.decoded_size());
+        drop(reader);
         let restored = restore(kind, bytes.clone(), &Budget::new(u64::MAX, &limits));
         if !restored.is_ok_and(|restored| restored == file) {
             return Err(Error::invalid("it would not come back byte for byte"));
@@ -66,8 +69,8 @@ impl Item {
             kind,
             bytes,
             parts,
-            priors: reader.file.header.priors,
-            decoded: reader.file.header.decoded_size(),
+            priors,
+            decoded,
         })
     }
 }
@@ -105,7 +108,11 @@ pub(super) fn restore(kind: EntryKind, item: Vec<u8>, budget: &Budget) -> Result
     match kind {
         EntryKind::File | EntryKind::Folder => Ok(item),
         EntryKind::Irm => lean::restore(&item),
-        EntryKind::Spirv | EntryKind::Slang => open(&item, budget)?.export(),
+        EntryKind::Spirv | EntryKind::Slang => {
+            let reader = open(&item, budget)?;
+            drop(item);
+            reader.export()
+        }
     }
 }
 

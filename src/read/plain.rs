@@ -20,6 +20,7 @@ impl<'a> Container<'a> {
         let before = |column| self.header[Section::Insts].stored(page..page, column).start;
         let span = |first, column: usize| -> Result<_> {
             Ok(Span {
+                parents: Default::default(),
                 first,
                 records: self.column(page, column)?,
                 runs: self.column(page, 2 + column)?,

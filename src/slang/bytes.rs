@@ -58,7 +58,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// An unsigned LEB128 number.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self) -> Result<u64> {
         let mut input = bytes::Cursor(self.rest);
         let number = input

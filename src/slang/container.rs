@@ -100,8 +100,10 @@ pub(super) fn parse(file: &[u8]) -> Result<Vec<Item<'_>>> {
 pub(super) struct Writer {
     out: Vec<u8>,
     padding: Padding,
-    /// Where the content of each open chunk starts.
-    open: Vec<usize>,
+    /// Where the content of each open chunk starts: in `out`, and in the file.
+    open: Vec<(usize, usize)>,
+    /// The bytes of the file that `out` lacks.
+    left_out: usize,
 }
 
 impl Writer {
@@ -110,6 +112,7 @@ impl Writer {
             out: Vec::with_capacity(capacity),
             padding,
             open: Vec::new(),
+            left_out: 0,
         }
     }
 
@@ -124,16 +127,25 @@ impl Writer {
 
     /// Ends the innermost open chunk.
     pub fn end(&mut self) {
-        if let Some(start) = self.open.pop() {
-            let size = self.out.len() - start;
-            self.out.set_u32(start - 4, size as u32);
+        if let Some((at, start)) = self.open.pop() {
+            let size = self.offset() - start;
+            self.out.set_u32(at - 4, size as u32);
         }
     }
 
     /// Writes a chunk of what `fill` appends to the file.
     pub fn chunk(&mut self, tag: Tag, fill: impl FnOnce(&mut Vec<u8>) -> Result<()>) -> Result<()> {
+        self.hollow_chunk(tag, |out| fill(out).map(|()| 0))
+    }
+
+    /// Like [`chunk`](Self::chunk), where `fill` tells how many more bytes it has left out.
+    pub fn hollow_chunk(
+        &mut self,
+        tag: Tag,
+        fill: impl FnOnce(&mut Vec<u8>) -> Result<usize>,
+    ) -> Result<()> {
         self.start(tag);
-        fill(&mut self.out)?;
+        self.left_out += fill(&mut self.out)?;
         self.end();
         if self.padding == Padding::Trailing2 {
             self.pad();
@@ -150,7 +162,7 @@ impl Writer {
 
     pub fn finish(self) -> Result<Vec<u8>> {
         // Sizes and relative pointers were cut to 32 bits on the way.
-        if i32::try_from(self.out.len()).is_err() {
+        if i32::try_from(self.offset()).is_err() {
             return Err(Error::new(
                 ErrorKind::Limit,
                 "a Slang file cannot exceed 2 GiB",
@@ -163,11 +175,16 @@ impl Writer {
         self.pad();
         self.out.extend(tag);
         self.out.u32(0);
-        self.open.push(self.out.len());
+        self.open.push((self.out.len(), self.offset()));
     }
 
     fn pad(&mut self) {
-        self.out.resize(self.padding.align(self.out.len()), 0);
+        self.out
+            .resize(self.padding.align(self.offset()) - self.left_out, 0);
+    }
+
+    fn offset(&self) -> usize {
+        self.out.len() + self.left_out
     }
 }
 

@@ -26,7 +26,11 @@ pub fn export(module: &Module) -> Result<Vec<u8>> {
         return Ok(file.to_vec());
     }
     let mut asts = Cursor::new(module.attachment(AST)?.unwrap_or_default(), 0);
-    let next_ast = |out: &mut Vec<u8>| ast::unpack(&mut asts, out).map_err(damaged(AST));
+    let next_ast = |out: &mut Vec<u8>| {
+        ast::unpack(&mut asts, out)
+            .map(|()| 0)
+            .map_err(damaged(AST))
+    };
     let regenerated = regenerate(module, 2 * module.size_in_bytes(), next_ast)?;
     match module.attachment(PATCH)? {
         Some(patch) => patch::apply(patch, regenerated).map_err(damaged(PATCH)),
@@ -34,11 +38,12 @@ pub fn export(module: &Module) -> Result<Vec<u8>> {
     }
 }
 
-/// The file as Slang would write it. `next_ast` appends one AST after another.
+/// The file as Slang would write it. `next_ast` appends one AST after another, or tells how
+/// many bytes it leaves out in its place.
 pub(super) fn regenerate(
     module: &Module,
     capacity: usize,
-    mut next_ast: impl FnMut(&mut Vec<u8>) -> Result<()>,
+    mut next_ast: impl FnMut(&mut Vec<u8>) -> Result<usize>,
 ) -> Result<Vec<u8>> {
     let Skeleton { padding, parts } = Skeleton::of(module)?;
     let mut tree = Tree::new(module);
@@ -63,7 +68,7 @@ pub(super) fn regenerate(
             Part::End => writer.end(),
             Part::List(tag) => writer.list(tag),
             Part::Data(tag, data) => writer.data(tag, data)?,
-            Part::Ast(tag) => writer.chunk(tag, &mut next_ast)?,
+            Part::Ast(tag) => writer.hollow_chunk(tag, &mut next_ast)?,
             Part::Debug => {
                 writer.list(debug::LIST);
                 for (tag, data) in debug_chunks.drain(..) {

@@ -137,21 +137,33 @@ impl<'a> Importer<'a> {
             self.debug.unwrap_or_default(),
         );
 
-        let mut asts = self.asts.iter().copied();
-        let regenerated = regenerate(&module, bytes.len(), |out| {
-            out.extend_from_slice(asts.next().unwrap_or_default());
-            Ok(())
-        })?;
-        if regenerated != bytes {
-            module.attach(PATCH, Role::Encoding, patch::between(&regenerated, bytes));
+        if let Some(patch) = patch_for(&module, &self.asts, bytes)? {
+            module.attach(PATCH, Role::Encoding, patch);
         }
-        drop(regenerated);
 
         let mut packed = Vec::new();
         self.asts.iter().for_each(|ast| ast::pack(ast, &mut packed));
         attach_unless_empty(&mut module, AST, Role::Content, packed);
         Ok(module)
     }
+}
+
+/// What makes `file` of the one that `module` and its `asts` give, unless that is the same.
+fn patch_for(module: &Module, asts: &[&[u8]], file: &[u8]) -> Result<Option<Vec<u8>>> {
+    // The ASTs are most of a file, and need no copy.
+    let mut holes = Vec::new();
+    let rest = regenerate(module, file.len(), |out| {
+        holes.push(out.len());
+        Ok(asts[holes.len() - 1].len())
+    })?;
+    let (mut pieces, mut start) = (Vec::new(), 0);
+    for (hole, ast) in holes.into_iter().zip(asts) {
+        pieces.extend([&rest[start..hole], ast]);
+        start = hole;
+    }
+    pieces.push(&rest[start..]);
+    let left = (pieces.iter()).try_fold(file, |left, &piece| left.strip_prefix(piece));
+    Ok((left != Some(&[])).then(|| patch::between(&pieces.concat(), file)))
 }
 
 fn attach_unless_empty(module: &mut Module, name: &str, role: Role, bytes: Vec<u8>) {

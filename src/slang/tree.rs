@@ -127,6 +127,14 @@ impl<'a> Tree<'a> {
         all.filter(move |&child| id != InstId::ROOT || !self.is_module(child))
     }
 
+    #[inline]
+    pub fn child_count(&self, id: InstId) -> usize {
+        match id {
+            InstId::ROOT => self.children(id).count(),
+            _ => self.children[id.index()].len(),
+        }
+    }
+
     /// The location, or 0.
     #[inline]
     pub fn loc(&self, id: InstId) -> u32 {
@@ -150,7 +158,8 @@ impl<'a> Tree<'a> {
     pub fn reference(&self, target: Option<InstId>) -> Result<u32> {
         let Some(id) = target else { return Ok(0) };
         let position = self.positions[id.index()];
-        if self.order.get(position as usize) != Some(&id) {
+        let is_only_module = self.order.len() + 1 == self.positions.len();
+        if !is_only_module && self.order.get(position as usize) != Some(&id) {
             let message = format!("{id} is used outside its IR module");
             return Err(Error::invalid(message));
         }

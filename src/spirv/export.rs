@@ -5,6 +5,9 @@ use zerocopy::IntoBytes;
 use super::Header;
 use crate::{Error, ErrorKind, Inst, InstId, Module, Op, Operand, Result, Source};
 
+/// Words become bytes in pieces of about this many, which stay in a cache.
+const PIECE: usize = 4 << 10;
+
 /// Writes a module as a SPIR-V binary. For an imported module, these are the bytes it came from.
 ///
 /// # Errors
@@ -12,13 +15,32 @@ use crate::{Error, ErrorKind, Inst, InstId, Module, Op, Operand, Result, Source}
 /// Fails if the module is not SPIR-V, or if [`encode_inst`] fails for one of its instructions.
 pub fn export(module: &Module) -> Result<Vec<u8>> {
     let header = Header::of(module)?;
-    let mut words = Vec::with_capacity(module.size_in_bytes() / 4);
-    words.extend(header.words());
-    for inst in module.stream().skip(1) {
-        encode_inst(module, inst, &mut words)?;
+    let spans = [&module.tables.heads, &module.tables.bodies];
+    let ids = spans.into_iter().flat_map(|span| &*span.ids);
+    let ids = Vec::from_iter(std::iter::once(0).chain(ids.map(|id| id.get())));
+    let id_of = |target: InstId| match ids.get(target.index()) {
+        Some(&id @ 1..) => Ok(id),
+        _ => Err(no_result(target)),
+    };
+
+    let mut bytes = Vec::with_capacity(module.size_in_bytes());
+    let mut flush = |words: &mut Vec<u32>| {
+        header.byte_order.apply(words);
+        bytes.extend_from_slice(words.as_bytes());
+        words.clear();
+    };
+    let mut words = header.words().to_vec();
+    for id in module.stream_ranges().flatten().skip(1) {
+        let inst = module.at(id);
+        let result = inst.original_id().map(u32::from);
+        encode_as(inst, result, id_of, &mut words).map_err(|error| blame(error, id))?;
+        if words.len() >= PIECE {
+            flush(&mut words);
+        }
     }
-    header.byte_order.apply(&mut words);
-    Ok(words.as_bytes().to_vec())
+    flush(&mut words);
+    bytes.shrink_to_fit();
+    Ok(bytes)
 }
 
 /// Appends the words of one instruction of `source`.
@@ -34,16 +56,38 @@ pub fn encode_inst(
 ) -> Result<()> {
     let id_of = |target: InstId| match source.inst(target)?.original_id() {
         Some(id) => Ok(id.get()),
-        None => Err(Error::invalid(format!(
-            "it refers to {target}, which has no result id"
-        ))),
+        None => Err(no_result(target)),
     };
     let result = inst.original_id().map(u32::from);
-    encode(inst.op(), inst.ty(), result, inst.operands(), id_of, words)
-        .map_err(|error| error.context(format_args!("instruction {}", inst.id())))
+    encode_as(inst, result, id_of, words).map_err(|error| blame(error, inst.id()))
+}
+
+#[cold]
+fn no_result(target: InstId) -> Error {
+    Error::invalid(format!("it refers to {target}, which has no result id"))
+}
+
+#[cold]
+fn blame(error: Error, id: InstId) -> Error {
+    error.context(format_args!("instruction {id}"))
+}
+
+/// Appends the words of `inst`, under the given ids.
+#[inline(always)]
+pub(super) fn encode_as(
+    inst: Inst<'_>,
+    result: Option<u32>,
+    id_of: impl Fn(InstId) -> Result<u32>,
+    words: &mut Vec<u32>,
+) -> Result<()> {
+    match inst.plain_operands() {
+        Some(operands) => encode(inst.op(), inst.ty(), result, operands, id_of, words),
+        None => encode(inst.op(), inst.ty(), result, inst.operands(), id_of, words),
+    }
 }
 
 /// Appends the words of an instruction given in parts, or nothing if that fails.
+#[inline(always)]
 pub(crate) fn encode<'a, R>(
     op: Op,
     ty: Option<R>,
@@ -71,7 +115,7 @@ pub(crate) fn encode<'a, R>(
     append().inspect_err(|_| words.truncate(start))
 }
 
-#[inline]
+#[inline(always)]
 fn encode_operand<R>(
     operand: Operand<'_, R>,
     id_of: impl Fn(R) -> Result<u32>,

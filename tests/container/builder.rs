@@ -167,3 +167,25 @@ fn an_invalid_module_cannot_be_built() {
         assert!(error.message().contains(cause), "{error}");
     }
 }
+
+#[test]
+fn each_of_many_parents_has_its_own_children() {
+    let mut builder = Builder::new(irpack::Dialect::new("forest", 1));
+    let mut expected = Vec::new();
+    for number in 0..9000 {
+        let mut parent = builder.add(Builder::ROOT, Op(1), None, &[]);
+        for count in [number % 3, number % 7] {
+            let children =
+                Vec::from_iter((0..count).map(|_| builder.add(parent, Op(2), None, &[])));
+            expected.push((parent, children.clone()));
+            let Some(&last) = children.last() else { break };
+            parent = last;
+        }
+    }
+    let (module, ids) = builder.finish_numbered().unwrap();
+    for (parent, children) in expected {
+        let found = module.at(ids[parent]).children();
+        assert!(found.eq(children.iter().map(|&child| ids[child])));
+    }
+    assert_eq!(module.root().children().len(), 9000);
+}

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use super::view::{View, raw_operands};
+use super::view::View;
 use crate::analysis::text::{Brief, OpName};
-use crate::ir::layout::Kind;
 use crate::ir::{Inst, InstId, Operand};
 use crate::{Dialect, Result};
 
@@ -141,12 +140,10 @@ fn in_tree(old: &View<'_>, new: &View<'_>) -> Result<Option<Found>> {
             note = here(Aspect::Loc);
         }
 
-        stack.push((
-            old_id,
-            new_id,
-            old.among(a.children()),
-            new.among(b.children()),
-        ));
+        let (a, b) = (a.children(), b.children());
+        if !(a.is_empty() && b.is_empty()) {
+            stack.push((old_id, new_id, old.among(a), new.among(b)));
+        }
         while let (None, Some((old_id, new_id, a, b))) = (next, stack.last_mut()) {
             match (a.next(), b.next()) {
                 (Some(a), Some(b)) => next = Some((a, b)),
@@ -195,24 +192,17 @@ pub(super) fn in_operation<'a, 'b>(
     }
 }
 
-/// Settles the common case quickly: the same operands, of which none is a string.
+/// Settles the common case quickly: the same operands, each a single word.
 #[inline]
 fn is_plainly_same(a: Inst<'_>, b: Inst<'_>, same_target: impl Fn(InstId, InstId) -> bool) -> bool {
-    let (mut a, mut b) = (raw_operands(a), raw_operands(b));
-    loop {
-        let same = match (a.next(), b.next()) {
-            (None, None) => return true,
-            (Some((Kind::Ref, a)), Some((Kind::Ref, b))) => {
-                let targets = InstId::new(a as u32).zip(InstId::new(b as u32));
-                targets.is_some_and(|(a, b)| same_target(a, b))
-            }
-            (Some(a), Some(b)) => a == b && !a.0.is_bytes(),
-            _ => false,
-        };
-        if !same {
-            return false;
-        }
-    }
+    let (Some(a), Some(b)) = (a.plain_operands(), b.plain_operands()) else {
+        return false;
+    };
+    a.len() == b.len()
+        && a.zip(b).all(|pair| match pair {
+            (Operand::Ref(Some(a)), Operand::Ref(Some(b))) => same_target(a, b),
+            (a, b) => a == b,
+        })
 }
 
 fn describe(view: &View<'_>, (aspect, old, new): Found) -> Result<Difference> {

@@ -18,7 +18,8 @@ impl AsRef<[u8]> for Hash {
 
 impl fmt::Display for Hash {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&blake3::Hash::from_bytes(self.0).to_hex())
+        let digits = |byte: u8| [byte >> 4, byte & 15].map(|it| b"0123456789abcdef"[it as usize]);
+        f.pad(&String::from_utf8_lossy(self.0.map(digits).as_flattened()))
     }
 }
 
@@ -84,13 +85,16 @@ impl Encoder {
     ) {
         self.0.extend_from_slice(&inst.op().0.to_le_bytes());
         self.operand(Operand::Ref(inst.ty()), &mut target);
-        for (_, operand) in view.operands(inst) {
-            self.operand(operand, &mut target);
+        match inst.plain_operands().filter(|_| inst.id() != InstId::ROOT) {
+            Some(operands) => operands.for_each(|operand| self.operand(operand, &mut target)),
+            None => {
+                (view.operands(inst)).for_each(|(_, operand)| self.operand(operand, &mut target))
+            }
         }
         self.0.push(0);
     }
 
-    #[inline]
+    #[inline(always)]
     fn operand(&mut self, operand: Operand<'_>, target: &mut impl FnMut(&mut Self, InstId)) {
         self.0.push(operand.kind() as u8);
         match operand {

@@ -23,16 +23,21 @@ struct Twin {
 /// For each component, a hash that fixes all that it reaches. `needs` point to lower numbers, and
 /// `order` is the module's.
 pub(super) fn identities(shapes: &[Hash], needs: &Lists, order: &[u32]) -> Vec<Hash> {
-    let mut sorted: Vec<_> = (0..shapes.len()).collect();
-    sorted.sort_unstable_by_key(|&it| (&shapes[it], order[it]));
+    // As numbers, and in place, shapes sort several times as fast.
+    let keys = shapes
+        .iter()
+        .map(|shape| -> [u64; 4] { zerocopy::transmute!(shape.0) });
+    let mut sorted = Vec::from_iter(keys.zip(order.iter().copied()).zip(0u32..));
+    sorted.sort_unstable();
     let mut twins = vec![None; shapes.len()];
-    let kinds = sorted.chunk_by(|&a, &b| shapes[a] == shapes[b]);
+    let kinds = sorted.chunk_by(|((a, _), _), ((b, _), _)| a == b);
     for alike in kinds.filter(|alike| alike.len() > 1) {
-        for (&component, earlier) in alike.iter().zip(0..) {
-            let kind = alike[0];
-            twins[component] = Some(Twin { kind, earlier });
+        for (&(_, component), earlier) in alike.iter().zip(0..) {
+            let kind = alike[0].1 as usize;
+            twins[component as usize] = Some(Twin { kind, earlier });
         }
     }
+    drop(sorted);
     match reached(needs, &twins) {
         Some(reached) => numbered_in_closures(shapes, needs, &twins, &reached),
         None => numbered_in_module(shapes, needs, &twins),

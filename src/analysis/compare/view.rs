@@ -52,7 +52,7 @@ impl<'a> View<'a> {
             let inst = source.inst(id)?;
             view.ids_count |= match id {
                 InstId::ROOT => view.operands(inst).any(|(_, it)| it.kind() == Kind::Word),
-                _ => raw_operands(inst).any(|(kind, _)| kind == Kind::Word),
+                _ => inst.has_word(),
             };
             if !view.ignore_debug && !view.has_locs {
                 view.has_locs = source.loc(id)?.is_some();
@@ -178,11 +178,4 @@ fn without_debug(source: &dyn Source, semantics: &dyn Semantics) -> Result<Vec<b
         pending.extend(source.parent(id)?);
     }
     Ok(counts)
-}
-
-/// The kind and the bits of each operand, which are cheaper to get than its value.
-#[inline]
-pub(super) fn raw_operands(inst: Inst<'_>) -> impl Iterator<Item = (Kind, u64)> {
-    let mut operands = inst.operands();
-    std::iter::from_fn(move || operands.next_raw())
 }

@@ -1,8 +1,8 @@
 //! `irpack hash`.
 
-use std::collections::HashSet;
 use std::fmt::Write;
 
+use foldhash::{HashSet, HashSetExt};
 use irpack::{Escaped, Limits, Result, compare};
 
 use crate::console::{self, Names, shown};
@@ -51,8 +51,9 @@ impl Args {
         };
         let (mut lines, mut names) = (String::new(), Names::default());
         // An entry point is often named twice over: as such, and as a function.
-        let mut listed = HashSet::new();
-        for found in compare::symbol_hashes(&module, &options)? {
+        let hashes = compare::symbol_hashes(&module, &options)?;
+        let mut listed = HashSet::with_capacity(hashes.len());
+        for found in hashes {
             let name = names.once(found.symbol.name);
             if listed.insert((found.symbol.inst, name.clone())) {
                 _ = writeln!(lines, "{}  {prefix}{}", found.hash, Escaped(&name));

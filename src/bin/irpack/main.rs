@@ -44,6 +44,7 @@ Examples:
   irpack decode shader.irm -o shader.spv";
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Store SPIR-V or Slang modules as .irm files
     Encode(convert::EncodeArgs),

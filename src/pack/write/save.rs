@@ -16,7 +16,6 @@ pub(super) fn save(writer: Writer, path: &Path, progress: Callback<'_>) -> Resul
     let save = || {
         let target = target(path)?;
         let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
         let old = fs::metadata(&target).ok();
         #[cfg(unix)]
         builder.permissions(PermissionsExt::from_mode(match old {
@@ -26,10 +25,13 @@ pub(super) fn save(writer: Writer, path: &Path, progress: Callback<'_>) -> Resul
         let mut file = builder.prefix(".irpack-").tempfile_in(parent(&target))?;
         let report = finish::write(writer, file.as_file_mut(), progress)?;
         #[cfg(unix)]
-        if let Some(old) = old {
+        if let Some(old) = &old {
             access::grant(file.as_file(), old.uid(), old.gid(), old.mode())?;
         }
-        file.as_file().sync_data()?;
+        // A power cut must not cost both packs. A first one can be made again.
+        if old.is_some() {
+            file.as_file().sync_data()?;
+        }
         file.persist(&target).map_err(io::Error::from)?;
         Ok(report)
     };

@@ -1,14 +1,15 @@
 //! Turns tokens back into a fossil AST.
 
 use super::{Streams, token};
+use crate::bits::Bits;
 use crate::slang::bytes::{Cursor, Put, follow};
 use crate::{Error, Result};
 
 /// Appends the blob to `out`.
 pub(super) fn decode(mut streams: Streams<Cursor<'_>>, out: &mut Vec<u8>) -> Result<()> {
     let base = out.len();
-    // The offset of each target, and of each pointer with the number of its target.
-    let (mut targets, mut pointers) = (Vec::new(), Vec::new());
+    // The offset of each target; and the pointers, which hold their target's number until the end.
+    let (mut targets, mut pointers) = (Vec::new(), Bits::default());
     let mut known = Vec::new();
     let (mut last_large, mut last_jump, mut last_far) = (0, 0, 0);
     let missing = || Error::malformed("a pointer has no target");
@@ -18,8 +19,8 @@ pub(super) fn decode(mut streams: Streams<Cursor<'_>>, out: &mut Vec<u8>) -> Res
             targets.push(at);
         }
         let mut pointer = |number: u32| {
-            pointers.push((at, number));
-            0
+            pointers.add(at as usize / 4);
+            number
         };
         let word = match byte & !token::TARGET {
             small @ ..token::SMALL => small.into(),
@@ -54,11 +55,11 @@ pub(super) fn decode(mut streams: Streams<Cursor<'_>>, out: &mut Vec<u8>) -> Res
         };
         out.u32(word);
     }
-    for (at, number) in pointers {
-        let target = targets
-            .get((number as usize).wrapping_sub(1))
-            .ok_or_else(missing)?;
-        out.set_u32(base + at as usize, target.wrapping_sub(at));
-    }
-    Ok(())
+    let words = out[base..].as_chunks_mut().0;
+    pointers.iter().try_for_each(|at| {
+        let number = u32::from_le_bytes(words[at]) as usize;
+        let target = targets.get(number.wrapping_sub(1)).ok_or_else(missing)?;
+        words[at] = target.wrapping_sub(4 * at as u32).to_le_bytes();
+        Ok(())
+    })
 }

@@ -2,9 +2,8 @@
 
 use super::survey::{Marks, survey};
 use super::{LARGE_FROM, Streams, token};
+use crate::bits::Bits;
 use crate::slang::bytes::{Put, step};
-use crate::slang::container::Chunk;
-use crate::slang::fossil::blob::Blob;
 
 /// A step below this is short enough to name a target from nearby.
 const NEAR_STEPS: u64 = 64;
@@ -33,45 +32,43 @@ struct Encoder {
 
 /// The streams for a blob of whole words.
 pub(super) fn encode(ast: &[u8]) -> Streams<Vec<u8>> {
-    let marks = survey(Blob(Chunk {
-        tag: *b"ast ",
-        data: ast,
-        offset: 0,
-    }));
     let words = ast.as_chunks().0;
     let word = |at: usize| u32::from_le_bytes(words[at]);
-    let mut count = 0;
-    let count_targets = |marks: &Marks| {
-        count += u32::from(marks.has(Marks::TARGET));
-        count
-    };
-    let numbers: Vec<u32> = marks.iter().map(count_targets).collect();
-    let target_of = |at: usize| numbers[at.wrapping_add_signed(word(at) as i32 as isize / 4)];
+    let Marks {
+        pointers,
+        targets,
+        texts,
+    } = survey(words);
+    let targets = targets.ranked();
+    let target_of =
+        |at: usize| targets.number(at.wrapping_add_signed(word(at) as i32 as isize >> 2));
 
     let mut encoder = Encoder {
-        targets: vec![Target::default(); count as usize + 1],
+        targets: vec![Target::default(); targets.len() + 1],
         ..Encoder::default()
     };
-    for at in (0..words.len()).filter(|&at| marks[at].has(Marks::POINTER)) {
+    pointers.iter().for_each(|at| {
         let target = &mut encoder.targets[target_of(at) as usize];
         target.pointers = target.pointers.saturating_add(1);
-    }
-    let mut at = 0;
+    });
+    let (mut at, mut here) = (0, 0);
     while at < words.len() {
         let start = encoder.out.tokens.len();
-        let is_target = marks[at].has(Marks::TARGET);
-        if marks[at].has(Marks::POINTER) {
-            encoder.pointer(numbers[at], target_of(at));
-        } else if let Some(text) = text_at(ast, &marks, at) {
+        let is_target = targets.bits.has(at);
+        here += u32::from(is_target);
+        if pointers.has(at) {
+            encoder.pointer(here, target_of(at));
+        } else if texts.has(at + 1)
+            && let Some(text) = text_at(ast, &targets.bits, at)
+        {
+            here += 1;
             encoder.out.tokens.push(token::TEXT);
             encoder.out.text.counted(text);
             at += text.len() / 4 + 1;
         } else {
             encoder.word(word(at));
         }
-        if is_target {
-            encoder.out.tokens[start] |= token::TARGET;
-        }
+        encoder.out.tokens[start] |= u8::from(is_target) * token::TARGET;
         at += 1;
     }
     encoder.out
@@ -130,13 +127,11 @@ impl Encoder {
 
 /// The string whose length is the word `at`, if [`token::TEXT`] gives back all its words.
 #[inline]
-fn text_at<'a>(ast: &'a [u8], marks: &[Marks], at: usize) -> Option<&'a [u8]> {
-    marks.get(at + 1).filter(|marks| marks.has(Marks::TEXT))?;
+fn text_at<'a>(ast: &'a [u8], targets: &Bits, at: usize) -> Option<&'a [u8]> {
     let (len, rest) = ast[4 * at..].split_first_chunk()?;
     let len = u32::from_le_bytes(*len) as usize;
     let (text, padding) = rest.get(..(len | 3).checked_add(1)?)?.split_at(len);
-    let mut inner = marks[at + 2..][..len / 4].iter();
-    let plain =
-        padding.iter().all(|&byte| byte == 0) && !inner.any(|marks| marks.has(Marks::TARGET));
+    let is_entered = (at + 2..at + 2 + len / 4).any(|at| targets.has(at));
+    let plain = padding.iter().all(|&byte| byte == 0) && !is_entered;
     plain.then_some(text)
 }

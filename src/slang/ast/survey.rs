@@ -3,27 +3,19 @@
 //! The findings only steer the coding. Wrong or missing ones cost size and never exactness, so
 //! whatever does not make sense is passed over.
 
-use crate::slang::fossil::blob::{Blob, ROOT_POINTER, kind};
+use crate::bits::Bits;
+use crate::slang::fossil::blob::{ROOT_POINTER, kind};
 
-/// What is known about one word.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Marks(u8);
-
-impl Marks {
-    /// It leads to a word that is a [`Self::TARGET`].
-    pub const POINTER: u8 = 1;
-    pub const TARGET: u8 = 2;
-    /// What starts here has been visited.
-    const VISITED: u8 = 4;
-    /// A string starts here.
-    pub const TEXT: u8 = 8;
-
-    #[inline]
-    pub fn has(self, mark: u8) -> bool {
-        self.0 & mark != 0
-    }
+/// What is known about the words of a blob.
+pub(super) struct Marks {
+    /// Each leads to one of the `targets`.
+    pub pointers: Bits,
+    pub targets: Bits,
+    /// Where strings start.
+    pub texts: Bits,
 }
 
+/// Places count words.
 enum Task {
     /// A value at a place, and its layout node.
     Value(usize, usize),
@@ -31,24 +23,28 @@ enum Task {
 }
 
 struct Survey<'a> {
-    blob: Blob<'a>,
-    marks: Vec<Marks>,
+    words: &'a [[u8; 4]],
+    marks: Marks,
+    visited: Bits,
     tasks: Vec<Task>,
     /// How many more fields and elements may be visited. Layouts can nest and share without end.
     fuel: usize,
 }
 
-/// The marks of each word of `blob`.
-pub(super) fn survey(blob: Blob<'_>) -> Vec<Marks> {
-    let words = blob.0.data.len() / 4;
-    let marks = vec![Marks::default(); words];
+pub(super) fn survey(words: &[[u8; 4]]) -> Marks {
+    let empty = || Bits::with_room(words.len());
     let mut survey = Survey {
-        blob,
-        marks,
+        words,
+        marks: Marks {
+            pointers: empty(),
+            targets: empty(),
+            texts: empty(),
+        },
+        visited: empty(),
         tasks: Vec::new(),
-        fuel: 4 * words,
+        fuel: 4 * words.len(),
     };
-    if let Some(root) = survey.follow(ROOT_POINTER) {
+    if let Some(root) = survey.follow(ROOT_POINTER / 4) {
         survey.variant(root);
     }
     while let Some(task) = survey.tasks.pop() {
@@ -63,35 +59,44 @@ pub(super) fn survey(blob: Blob<'_>) -> Vec<Marks> {
 impl Survey<'_> {
     #[inline]
     fn word(&self, at: usize) -> Option<u32> {
-        Some(u32::from_le_bytes(
-            *self.blob.0.data.get(at..)?.first_chunk()?,
-        ))
+        self.words.get(at).map(|&word| u32::from_le_bytes(word))
     }
 
+    /// The offset or stride at `at`, if it is one of whole words.
+    #[inline]
+    fn length(&self, at: usize) -> Option<usize> {
+        let bytes = self.word(at)?;
+        bytes.is_multiple_of(4).then_some(bytes as usize / 4)
+    }
+
+    /// Where the pointer at `at` leads. There is a word before that place.
     #[inline]
     fn target(&self, at: usize) -> Option<usize> {
-        let target = self.blob.pointer(at).ok()??;
-        ((at | target).is_multiple_of(4) && target / 4 < self.marks.len()).then_some(target)
+        let distance = self.word(at)? as i32;
+        let target = at.wrapping_add_signed(distance as isize >> 2);
+        let is_pointer = distance != 0 && distance % 4 == 0;
+        (is_pointer && (1..self.words.len()).contains(&target)).then_some(target)
     }
 
     /// Marks the pointer at `at`, and gives its target.
-    #[inline]
+    #[inline(always)]
     fn follow(&mut self, at: usize) -> Option<usize> {
         let target = self.target(at)?;
-        self.marks[at / 4].0 |= Marks::POINTER;
-        self.marks[target / 4].0 |= Marks::TARGET;
+        self.marks.pointers.add(at);
+        self.marks.targets.add(target);
         Some(target)
     }
 
     /// Gives `target` back the first time only.
     #[inline]
     fn visit(&mut self, target: usize) -> Option<usize> {
-        let marks = &mut self.marks[target / 4];
-        let seen = marks.has(Marks::VISITED);
-        marks.0 |= Marks::VISITED;
-        (!seen).then_some(target)
+        (!self.visited.has(target)).then(|| {
+            self.visited.add(target);
+            target
+        })
     }
 
+    #[inline]
     fn follow_layout(&mut self, at: usize) {
         if let Some(node) = self.follow(at).and_then(|node| self.visit(node)) {
             self.tasks.push(Task::Layout(node));
@@ -106,11 +111,11 @@ impl Survey<'_> {
     fn layout(&mut self, at: usize) -> Option<()> {
         match self.word(at)? {
             kind::ARRAY | kind::DICTIONARY | kind::OPTIONAL | kind::POINTER => {
-                self.follow_layout(at + 4)
+                self.follow_layout(at + 1)
             }
             kind::STRUCT | kind::TUPLE => {
-                for field in 0..self.spend(self.word(at + 4)?)? {
-                    self.follow_layout(at + 8 + 8 * field);
+                for field in 0..self.spend(self.word(at + 1)?)? {
+                    self.follow_layout(at + 2 + 2 * field);
                 }
             }
             _ => {}
@@ -119,53 +124,62 @@ impl Survey<'_> {
     }
 
     fn variant(&mut self, at: usize) -> Option<()> {
-        self.follow_layout(at - 4);
-        self.push(at, self.target(at - 4)?)
+        self.follow_layout(at - 1);
+        self.push(at, self.target(at - 1)?)
     }
 
     /// Queues a value, unless it is a number.
     #[inline]
     fn push(&mut self, at: usize, layout: usize) -> Option<()> {
-        if self.word(layout)? >= kind::STRING && at < self.blob.0.data.len() {
+        if self.word(layout)? >= kind::STRING && at < self.words.len() {
             self.tasks.push(Task::Value(at, layout));
         }
         Some(())
     }
 
+    #[inline]
     fn value(&mut self, at: usize, layout: usize) -> Option<()> {
         match self.word(layout)? {
             kind::STRUCT | kind::TUPLE => {
-                for field in 0..self.spend(self.word(layout + 4)?)? {
-                    let link = layout + 8 + 8 * field;
-                    if let Some(field) = self.target(link) {
-                        self.push(at.checked_add(self.word(link + 4)? as usize)?, field);
-                    }
+                for field in 0..self.spend(self.word(layout + 1)?)? {
+                    self.field(at, layout + 2 + 2 * field);
                 }
                 Some(())
             }
-            kind::POINTER => {
-                // A pointer to something written before may lack a layout.
-                let (target, layout) = (self.follow(at)?, self.target(layout + 4)?);
-                let target = self.visit(target)?;
-                self.object(target, layout)
-            }
+            kind::POINTER => self.pointer(at, layout),
             _ => None,
         }
     }
 
+    /// Visits the field that `link` describes. Most are pointers, which need no task of their own.
+    #[inline(always)]
+    fn field(&mut self, record: usize, link: usize) -> Option<()> {
+        let (at, layout) = (record + self.length(link + 1)?, self.target(link)?);
+        match self.word(layout)? {
+            kind::POINTER => self.pointer(at, layout),
+            _ => self.push(at, layout),
+        }
+    }
+
+    #[inline(always)]
+    fn pointer(&mut self, at: usize, layout: usize) -> Option<()> {
+        // A pointer to something written before may lack a layout.
+        let (target, layout) = (self.follow(at)?, self.target(layout + 1)?);
+        let target = self.visit(target)?;
+        self.object(target, layout)
+    }
+
     /// Visits what a pointer leads to.
+    #[inline(always)]
     fn object(&mut self, at: usize, layout: usize) -> Option<()> {
         match self.word(layout)? {
-            kind::STRING => self.marks[at / 4].0 |= Marks::TEXT,
+            kind::STRING => self.marks.texts.add(at),
             kind::VARIANT => self.variant(at)?,
-            kind::OPTIONAL => self.push(at, self.target(layout + 4)?)?,
+            kind::OPTIONAL => self.push(at, self.target(layout + 1)?)?,
             kind::ARRAY | kind::DICTIONARY => {
-                let (element, stride) = (self.target(layout + 4)?, self.word(layout + 8)?);
-                for index in 0..self.spend(self.word(at - 4)?)? {
-                    self.push(
-                        index.checked_mul(stride as usize)?.checked_add(at)?,
-                        element,
-                    );
+                let (element, stride) = (self.target(layout + 1)?, self.length(layout + 2)?);
+                for index in 0..self.spend(self.word(at - 1)?)? {
+                    self.push(index.checked_mul(stride)?.checked_add(at)?, element);
                 }
             }
             _ => self.push(at, layout)?,

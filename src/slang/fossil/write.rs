@@ -54,55 +54,34 @@ fn write_arrays(
     header: Header<'_>,
 ) -> Result<Present> {
     let order = tree.order();
-    let insts = || order.iter().map(|&id| tree.module.at(id));
-    let count = Some(order.len());
-
-    let mut reference_count = 0;
-    blob.start(pointers, count, 4);
-    for inst in insts() {
-        let count = inst.operands().len().checked_sub(has_value(inst).into());
-        let count = count.ok_or_else(|| unfit(inst.id(), "fossil"))?;
-        blob.out.u64(u64::from(inst.op().0) | (count as u64) << 32);
-        reference_count += count + 1;
-    }
-    blob.start(pointers + 4, count, 8);
-    order
-        .iter()
-        .for_each(|&id| blob.out.u64(tree.children(id).count() as u64));
-
+    let count = order.len();
+    let insts = blob.zeros(pointers, Some(count), 4, 8 * count);
+    let child_counts = blob.zeros(pointers + 4, Some(count), 8, 8 * count);
     let loc_cells = header.loc_cells || order.iter().any(|&id| tree.loc(id) != 0);
     let cells = blob.out.len();
     if loc_cells {
         order.iter().for_each(|&id| blob.out.u32(tree.loc(id)));
     }
-    let locs = blob.start(pointers + 8, count, 4);
-    let to_cell = if loc_cells {
-        cells.wrapping_sub(locs) as u32
-    } else {
-        0
-    };
-    order.iter().for_each(|_| blob.out.u32(to_cell));
+    let locs = blob.zeros(pointers + 8, Some(count), 4, 4 * count);
+    if loc_cells {
+        let to_cell = (cells.wrapping_sub(locs) as u32).to_le_bytes();
+        blob.out[locs..].as_chunks_mut().0.fill(to_cell);
+    }
 
     let mut values = Values::default();
-    blob.start(pointers + 12, Some(reference_count), 8);
-    for inst in insts() {
-        let index = |target| {
-            tree.reference(target)
-                .map(|number| u64::from(number).wrapping_sub(1))
+    let references = blob.start(pointers + 12, Some(0), 8);
+    let out = &mut *blob.out;
+    for (at, &id) in order.iter().enumerate() {
+        let inst = tree.module.at(id);
+        let count = match inst.plain_operands() {
+            Some(operands) => write_operands(out, tree, inst, operands, &mut values)?,
+            None => write_operands(out, tree, inst, inst.operands(), &mut values)?,
         };
-        blob.out.u64(index(inst.ty())?);
-        let mut operands = inst.operands();
-        let count = operands.len() - usize::from(has_value(inst));
-        for operand in operands.by_ref().take(count) {
-            let Operand::Ref(target) = operand else {
-                return Err(unfit(inst.id(), "fossil"));
-            };
-            blob.out.u64(index(target)?);
-        }
-        if let Some(value) = operands.next() {
-            values.push(inst, value)?;
-        }
+        out.set_u32(insts + 8 * at, inst.op().0.into());
+        out.set_u32(insts + 8 * at + 4, count as u32);
+        out.set_u32(child_counts + 8 * at, tree.child_count(id) as u32);
     }
+    out.set_u32(references - 4, ((out.len() - references) / 8) as u32);
     Ok(Present {
         name: header.name.is_some(),
         loc_cells,
@@ -110,6 +89,34 @@ fn write_arrays(
         string_bytes: blob.array(pointers + 20, &values.string_bytes, 1),
         literals: blob.array(pointers + 24, &values.literals, 8),
     })
+}
+
+/// Appends the type and the references of `inst`, and tells how many the latter are.
+#[inline(always)]
+fn write_operands<'a>(
+    out: &mut Vec<u8>,
+    tree: &Tree<'_>,
+    inst: Inst<'_>,
+    mut operands: impl ExactSizeIterator<Item = Operand<'a>>,
+    values: &mut Values,
+) -> Result<usize> {
+    let index = |target| {
+        tree.reference(target)
+            .map(|number| u64::from(number).wrapping_sub(1))
+    };
+    let count = operands.len().checked_sub(has_value(inst).into());
+    let count = count.ok_or_else(|| unfit(inst.id(), "fossil"))?;
+    out.u64(index(inst.ty())?);
+    for operand in operands.by_ref().take(count) {
+        let Operand::Ref(target) = operand else {
+            return Err(unfit(inst.id(), "fossil"));
+        };
+        out.u64(index(target)?);
+    }
+    if let Some(value) = operands.next() {
+        values.push(inst, value)?;
+    }
+    Ok(count)
 }
 
 #[inline]
@@ -159,6 +166,19 @@ impl Appender<'_> {
             self.out.set_u32(start - 4, prefix as u32);
         }
         self.out.set_u32(pointer, (start - pointer) as u32);
+        start
+    }
+
+    /// Like [`start`](Self::start), and writes `len` zeros for the caller to overwrite.
+    fn zeros(
+        &mut self,
+        pointer: usize,
+        prefix: Option<usize>,
+        boundary: usize,
+        len: usize,
+    ) -> usize {
+        let start = self.start(pointer, prefix, boundary);
+        self.out.resize(start + len, 0);
         start
     }
 

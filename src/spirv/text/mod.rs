@@ -128,7 +128,7 @@ fn write_lines(
     out: &mut dyn Write,
     options: &Options,
 ) -> Result<()> {
-    let mut text = Vec::with_capacity(2 * PIECE);
+    let mut text = Vec::new();
     let label = |id, text: &mut Vec<u8>| label(source, names, id, text);
     for head in heads {
         for id in std::iter::once(head).chain(source.body(head)?) {

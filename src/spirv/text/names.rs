@@ -1,8 +1,11 @@
 //! Friendly names for ids: those that the module gives, and made-up ones for types and constants.
 
-use std::rc::Rc;
+use std::fmt::Write;
+use std::hash::BuildHasher;
 
+use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
+use hashbrown::HashTable;
 
 use crate::spirv::enums::{BuiltIn, Decoration, StorageClass};
 use crate::spirv::view::{ConstantId, TypeId};
@@ -14,11 +17,18 @@ use crate::{Inst, InstId, Result, Source};
 const MAX_LEN: usize = 160;
 
 /// Names that are unique, and that no number can be taken for.
-#[derive(Default)]
 pub(super) struct Names {
-    by_id: HashMap<InstId, Rc<str>>,
-    /// Each name in use, and the next suffix to try if it is wanted again.
-    taken: HashMap<Rc<str>, u32>,
+    /// By index, the number of an instruction's name, or 0.
+    numbers: Vec<u32>,
+    /// All names, one after the other.
+    text: String,
+    /// By number, where each ends in `text`.
+    ends: Vec<usize>,
+    /// The number and hash of each name.
+    taken: HashTable<(u32, u32)>,
+    /// By number, the next suffix to try for a name that has been wanted again.
+    suffixes: HashMap<u32, u32>,
+    hasher: RandomState,
 }
 
 impl Names {
@@ -58,12 +68,23 @@ impl Names {
 
     #[inline]
     pub fn get(&self, id: InstId) -> Option<&str> {
-        self.by_id.get(&id).map(|name| &**name)
+        let number = *self
+            .numbers
+            .get(id.index())
+            .filter(|&&number| number != 0)?;
+        Some(self.name(number))
     }
 
     /// The names in the sections before the types.
     fn given(source: &dyn Source) -> Result<Self> {
-        let mut names = Self::default();
+        let mut names = Self {
+            numbers: vec![0; source.ids().len() + 1],
+            text: String::new(),
+            ends: vec![0],
+            taken: HashTable::new(),
+            suffixes: HashMap::default(),
+            hasher: RandomState::default(),
+        };
         for id in source.top_level() {
             let inst = source.inst(id)?;
             if TypeId::of(inst).is_some() {
@@ -136,33 +157,52 @@ impl Names {
 
     /// Gives `id` a name like `wanted`, unless it has one.
     fn add(&mut self, id: InstId, wanted: &[u8]) {
-        if wanted.is_empty() || self.by_id.contains_key(&id) {
+        if wanted.is_empty() || self.get(id).is_some() {
             return;
         }
         let guard = wanted[0].is_ascii_digit().then_some(&b'_');
         let letter = |&byte: &u8| {
             if byte.is_ascii_alphanumeric() {
-                byte.into()
+                char::from(byte)
             } else {
                 '_'
             }
         };
-        let base: String = guard
-            .into_iter()
-            .chain(wanted)
-            .take(MAX_LEN)
-            .map(letter)
-            .collect();
-        let mut name: Rc<str> = base.as_str().into();
-        while self.taken.contains_key(&name)
-            && let Some(suffix) = self.taken.get_mut(&*base)
-        {
-            name = format!("{base}_{suffix}").into();
+        let start = self.text.len();
+        (self.text).extend(guard.into_iter().chain(wanted).take(MAX_LEN).map(letter));
+        let base_end = self.text.len();
+        let (mut hash, first) = self.look_up(start);
+        let mut holder = first;
+        while let (Some(first), Some(_)) = (first, holder) {
+            let suffix = self.suffixes.entry(first).or_default();
+            self.text.truncate(base_end);
+            _ = write!(self.text, "_{suffix}");
             *suffix += 1;
+            (hash, holder) = self.look_up(start);
         }
-        self.taken.insert(name.clone(), 0);
-        self.by_id.insert(id, name);
+        let number = self.ends.len() as u32;
+        self.ends.push(self.text.len());
+        (self.taken).insert_unique(widen(hash), (number, hash), |&(_, hash)| widen(hash));
+        self.numbers[id.index()] = number;
     }
+
+    /// The hash of the text from `start` on, and the number of the name that equals it.
+    fn look_up(&self, start: usize) -> (u32, Option<u32>) {
+        let wanted = &self.text[start..];
+        let hash = self.hasher.hash_one(wanted) as u32;
+        let is_it = |&(number, own): &(u32, u32)| own == hash && self.name(number) == wanted;
+        (hash, self.taken.find(widen(hash), is_it).map(|it| it.0))
+    }
+
+    #[inline]
+    fn name(&self, number: u32) -> &str {
+        &self.text[self.ends[number as usize - 1]..self.ends[number as usize]]
+    }
+}
+
+/// The table reads both ends of a hash.
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 /// The name that OpenCL C has for a type, where it has one.

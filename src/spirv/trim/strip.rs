@@ -1,12 +1,14 @@
 //! Removes what does not affect how a module runs.
 
+use std::num::NonZeroU32;
+
 use foldhash::HashMap;
 
 use super::needs::Needs;
 use super::{refuse, unexplained};
 use crate::ir::Role;
 use crate::spirv::enums::Decoration;
-use crate::spirv::export::encode;
+use crate::spirv::export::encode_as;
 use crate::spirv::output::{Output, describe};
 use crate::spirv::{ExtSet, Header, op};
 use crate::{Error, ErrorKind, Inst, InstId, Module, Result, Source};
@@ -43,27 +45,28 @@ pub fn strip(module: &Module, ids: Ids) -> Result<Module> {
     let mut header = Header::of(module)?;
     let fates = fates(module, ids)?;
     let kept = || {
-        let insts = module.stream().skip(1);
-        insts.filter(|inst| fates[inst.id().index()] == Fate::Kept)
+        let all = module.stream_ranges().flatten().skip(1);
+        all.filter(|id| fates[id.index()] == Fate::Kept)
+            .map(|id| module.at(id))
     };
 
     let (mut results, mut count) = (vec![None; fates.len()], 0);
-    for inst in kept() {
+    kept().for_each(|inst| {
         count += u32::from(inst.original_id().is_some());
-        results[inst.id().index()] = inst.original_id().map(|id| match ids {
-            Ids::Keep => id.get(),
-            Ids::Renumber => count,
-        });
-    }
+        results[inst.id().index()] = match ids {
+            Ids::Keep => inst.original_id(),
+            Ids::Renumber => inst.original_id().and(NonZeroU32::new(count)),
+        };
+    });
     if ids == Ids::Renumber {
         header.bound = count + 1;
     }
 
     let mut output = Output::with_capacity(module.size_in_bytes() / 4);
+    let result = |id: InstId| results[id.index()].map(NonZeroU32::get);
     for inst in kept() {
-        let id_of = |id: InstId| results[id.index()].ok_or_else(|| lost(inst, module.at(id)));
-        let (result, words) = (results[inst.id().index()], &mut output.words);
-        encode(inst.op(), inst.ty(), result, inst.operands(), id_of, words)?;
+        let id_of = |id| result(id).ok_or_else(|| lost(inst, module.at(id)));
+        encode_as(inst, result(inst.id()), id_of, &mut output.words)?;
     }
     output.finish_from(header, module, |attachment| attachment.role != Role::Debug)
 }
@@ -84,7 +87,8 @@ fn fates(module: &Module, ids: Ids) -> Result<Vec<Fate>> {
         }
     }
 
-    let mut words = Vec::new();
+    let (mut words, mut needs) = (Vec::new(), Needs::default());
+    let any_unused = fates.contains(&Fate::Unused);
     for inst in module.insts() {
         let annotates_removed =
             || inst.target(0).map(|id| fates[id.index()]) == Some(Fate::Removed);
@@ -94,21 +98,20 @@ fn fates(module: &Module, ids: Ids) -> Result<Vec<Fate>> {
         if fates[inst.id().index()] != Fate::Kept {
             continue;
         }
-        for id in inst.references() {
-            if fates[id.index()] == Fate::Unused {
-                fates[id.index()] = Fate::Kept;
+        if any_unused {
+            for id in inst.references() {
+                if fates[id.index()] == Fate::Unused {
+                    fates[id.index()] = Fate::Kept;
+                }
             }
         }
-        words.extend(unexplained(inst).map(|word| (inst.id(), word)));
+        if inst.has_word() {
+            words.extend(unexplained(inst).map(|word| (inst.id(), word)));
+        }
+        needs.note(inst);
     }
     check_words(module, ids, &words, &mut fates)?;
 
-    let mut needs = Needs::default();
-    for inst in module.insts() {
-        if fates[inst.id().index()] == Fate::Kept {
-            needs.note(inst);
-        }
-    }
     for inst in module.top_level().map(|id| module.at(id)) {
         if inst.op() == op::EXTENSION && !needs.extension(inst) {
             fates[inst.id().index()] = Fate::Removed;
