@@ -5,11 +5,12 @@ use std::ops::{Index, IndexMut};
 use zerocopy::IntoBytes;
 
 use super::bytes::{Cursor, put_bytes, put_varint};
+use super::faults::{self, damaged, unknown};
 use super::riff::{ChunkHeader, Tag};
 use super::section::{PageTable, Section};
 use super::{Codec, checksum};
 use crate::ir::InstId;
-use crate::{Dialect, Error, ErrorKind, Result};
+use crate::{Dialect, Error, Result};
 
 /// The version that this release writes. It reads every minor version of the same major one.
 pub(crate) const VERSION: [u8; 2] = [1, 0];
@@ -114,16 +115,7 @@ impl Header {
 
     /// Refuses a header that starts with a major version other than ours.
     pub fn check_version(content: &[u8]) -> Result<()> {
-        match *content {
-            [major, minor, ..] if major != VERSION[0] => {
-                let ours = VERSION[0];
-                let message = format!(
-                    "the file has format version {major}.{minor}, and this release reads {ours}.x"
-                );
-                Err(Error::new(ErrorKind::Unsupported, message))
-            }
-            _ => Ok(()),
-        }
+        (content.first_chunk()).map_or(Ok(()), |&found| faults::check_version(found, VERSION))
     }
 
     /// Reads the content of the `head` chunk of a file with these `chunks`.
@@ -131,17 +123,10 @@ impl Header {
         let split = content.split_last_chunk();
         let checked =
             split.filter(|(rest, sum)| Self::checksum(rest, chunks).to_le_bytes() == **sum);
-        let Some((content, _)) = checked else {
-            let message = "the checksum does not match, so the file is damaged";
-            return Err(Error::new(ErrorKind::Checksum, message));
-        };
+        let (content, _) = checked.ok_or_else(damaged)?;
         let mut input = Cursor(content);
         let version = [input.byte()?, input.byte()?];
         let (flags, priors) = (input.byte()?, input.byte()?);
-        let unknown = |what, number| {
-            let message = format!("{what} number {number} needs a later release");
-            Error::new(ErrorKind::Unsupported, message)
-        };
         let codec = Codec::ALL.get(usize::from(flags & !HAS_IDS));
         let codec = *codec.ok_or_else(|| unknown("codec", flags & !HAS_IDS))?;
         let dialect = match input.byte()? {

@@ -2,6 +2,7 @@
 
 pub(crate) mod attachments;
 pub(crate) mod bytes;
+pub(crate) mod faults;
 pub(crate) mod header;
 pub(crate) mod index;
 pub(crate) mod riff;
@@ -19,6 +20,8 @@ pub(crate) const FORM: Tag = *b"IRPM";
 pub(crate) const HEAD: Tag = *b"head";
 /// Padding, which is never read.
 pub(crate) const JUNK: Tag = *b"JUNK";
+/// The most chunks in a module.
+pub(crate) const MAX_CHUNKS: usize = 1024;
 
 /// How a module's tables are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -11,14 +11,12 @@ use super::input::Input;
 use crate::codec::compress::Compression;
 use crate::codec::page::{SLACK, Setting, Slices};
 use crate::codec::priors::Priors;
+use crate::format::faults::{check_len, damaged};
 use crate::format::header::Header;
 use crate::format::riff::{ChunkHeader, FileHeader, Tag};
 use crate::format::section::Section;
-use crate::format::{Codec, FORM, HEAD, JUNK, checksum};
+use crate::format::{Codec, FORM, HEAD, JUNK, MAX_CHUNKS, checksum};
 use crate::{Error, ErrorKind, Format, Limits, Result, sniff};
-
-/// The most chunks in a file.
-const MAX_CHUNKS: usize = 1024;
 
 /// An `.irm` file whose header has been checked.
 #[derive(Debug)]
@@ -49,16 +47,7 @@ impl<'a> Container<'a> {
                 .map_err(|error| error.at(head_at as u64))?;
         }
         let declared = u64::from(file.chunk.size.get()) + ChunkHeader::SIZE as u64;
-        if declared != len {
-            let state = if len < declared {
-                "is cut short"
-            } else {
-                "goes on past its end"
-            };
-            let message = format!("the file {state}: it has {len} bytes and declares {declared}");
-            return Err(Error::malformed(message).at(len.min(declared)));
-        }
-
+        check_len(len, declared)?;
         let chunks = walk(&input)?;
         let Some(head) = chunks.first().filter(|chunk| chunk.tag == HEAD) else {
             return Err(
@@ -270,12 +259,4 @@ fn is_unknown(tag: &Tag) -> bool {
     ![HEAD, JUNK].contains(tag)
         && !Section::owns(tag, Codec::None)
         && !Section::owns(tag, Codec::Lz4)
-}
-
-#[cold]
-fn damaged() -> Error {
-    Error::new(
-        ErrorKind::Checksum,
-        "the checksum does not match, so the file is damaged",
-    )
 }

@@ -9,8 +9,8 @@ use super::{Columns, too_large};
 use crate::format::header::Header;
 use crate::format::riff::{ChunkHeader, FileHeader, Tag};
 use crate::format::section::Section;
-use crate::format::{FORM, HEAD, JUNK, checksum};
-use crate::{Limits, Result};
+use crate::format::{FORM, HEAD, JUNK, MAX_CHUNKS, checksum};
+use crate::{Error, ErrorKind, Limits, Result};
 
 /// A file that is ready to be written. Plain tables are still the module's own.
 #[derive(Debug)]
@@ -59,6 +59,11 @@ impl<'m> File<'m> {
         if let missing @ 1.. = least.ok_or_else(too_large)?.saturating_sub(file.measure()) {
             file.start(JUNK);
             file.add(vec![0; missing as usize].into())?;
+        }
+        // Unknown chunks are kept, and another codec may need more of its own.
+        if file.chunks.len() > MAX_CHUNKS {
+            let message = format!("the file would have more than {MAX_CHUNKS} chunks");
+            return Err(Error::new(ErrorKind::Limit, message));
         }
         file.len = file.measure().try_into().map_err(|_| too_large())?;
         let (content, sum) = file.pieces[0].to_mut().split_at_mut(head_len);

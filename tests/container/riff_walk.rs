@@ -88,3 +88,19 @@ fn an_unknown_chunk_is_checked_and_kept() {
         ErrorKind::Checksum
     );
 }
+
+#[test]
+fn no_file_is_written_with_more_chunks_than_a_reader_takes() {
+    let lz4 = Options::default().codec(Codec::Lz4);
+    let mut bytes = irpack::to_vec(&generate::module(4, 20), &lz4).unwrap();
+    // The checksum of nothing is 0.
+    let empty = b"news\x04\0\0\0\0\0\0\0";
+    bytes.extend(empty.repeat(1023 - walk(&bytes).len()));
+    let module = Reader::new(with_chunk(bytes, b"news", b""))
+        .unwrap()
+        .load()
+        .unwrap();
+    assert_eq!(walk(&irpack::to_vec(&module, &lz4).unwrap()).len(), 1024);
+    let error = irpack::to_vec(&module, &lz4.codec(Codec::None)).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Limit);
+}

@@ -1,9 +1,9 @@
 //! Frames: the compressed, checksummed content of the chunks of blocks and of index pages.
 
-use super::damaged;
 use crate::codec::compress::Compression;
 use crate::codec::priors::Priors;
 use crate::format::bytes::{Cursor, put_varint};
+use crate::format::faults::damaged;
 use crate::format::{Codec, checksum};
 use crate::{Error, Result};
 

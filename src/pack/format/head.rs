@@ -5,10 +5,10 @@ use std::mem::offset_of;
 use zerocopy::little_endian::{U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
-use super::{damaged, unknown};
+use crate::format::faults::{check_version, damaged, unknown};
 use crate::format::riff::{ChunkHeader, FileHeader};
 use crate::format::{Codec, HEAD, checksum};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 /// The version that this release writes. It reads every minor version of the same major one.
 const VERSION: [u8; 2] = [1, 0];
@@ -74,13 +74,7 @@ impl Head {
             return Err(Error::malformed("the first chunk is not 'head'"));
         }
         // Before the checksum, since another major version may be laid out otherwise.
-        let ([major, minor], [ours, _]) = (head.version, VERSION);
-        if major != ours {
-            let message = format!(
-                "the pack has format version {major}.{minor}, and this release reads {ours}.x"
-            );
-            return Err(Error::new(ErrorKind::Unsupported, message));
-        }
+        check_version(head.version, VERSION)?;
         if head.checksum != head.sum() {
             return Err(damaged());
         }

@@ -3,18 +3,15 @@
 use zerocopy::IntoBytes;
 
 use super::block::Parts;
-use crate::format::FORM;
 use crate::format::bytes::{Cursor, put_varint};
 use crate::format::header::Header;
 use crate::format::riff::{ChunkHeader, FileHeader};
+use crate::format::{FORM, MAX_CHUNKS};
 use crate::read::container::Container;
 use crate::{Error, Result};
 
 /// The size of the checksum that ends the first chunk.
 const CHECKSUM: usize = size_of::<u32>();
-
-/// The most chunks in a module.
-const MAX_CHUNKS: u32 = 1024;
 
 /// The lean form of a file. It is cut where its second and third chunks start, and at the offsets `breaks`
 /// in the second.
@@ -44,12 +41,12 @@ pub(crate) fn strip(file: &Container<'_>, breaks: &[usize]) -> Result<(Vec<u8>, 
 /// The file that has this lean form.
 pub(crate) fn restore(lean: &[u8]) -> Result<Vec<u8>> {
     let mut input = Cursor(lean);
-    let count = input.varint()?;
+    let count = input.varint()? as usize;
     if !(1..=MAX_CHUNKS).contains(&count) {
         let message = format!("a module cannot have {count} chunks");
         return Err(Error::malformed(message));
     }
-    let (tags, _) = input.take(4 * count as usize)?.as_chunks();
+    let (tags, _) = input.take(4 * count)?.as_chunks();
     let mut sizes = Vec::with_capacity(tags.len());
     for _ in 1..count {
         sizes.push(input.varint()? as usize);

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::unknown;
 use crate::format::bytes::{Cursor, put_varint};
+use crate::format::faults::unknown;
 use crate::pack::entry::{EntryKind, Place, Record};
 use crate::pack::name;
 use crate::{Error, Result};

@@ -5,6 +5,7 @@ use std::io::Write;
 use zerocopy::FromBytes;
 
 use crate::codec::compress::Compression;
+use crate::format::faults::check_len;
 use crate::format::riff::{ChunkHeader, FileHeader, Tag};
 use crate::pack::budget::Budget;
 use crate::pack::content::{self, Restore};
@@ -56,15 +57,7 @@ impl<'a> PackFile<'a> {
         }
         let (head, codec) = Head::read(&start[Head::AT..])
             .map_err(|error| error.context("header").at(Head::AT as u64))?;
-        let declared = head.file_size.get();
-        if declared != len {
-            let state = match len < declared {
-                true => "is cut short",
-                false => "goes on past its end",
-            };
-            let message = format!("the file {state}: it has {len} bytes and declares {declared}");
-            return Err(Error::malformed(message).at(len.min(declared)));
-        }
+        check_len(len, head.file_size.get())?;
         Compression::require(codec)?;
         Ok(Self {
             input,
