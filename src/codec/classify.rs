@@ -1,134 +1,142 @@
-//! Picks the base and size of every lane of an instruction at once.
+//! Picks the base and size of every lane of a page, and makes its holes.
+//!
+//! Nothing here branches on what a lane holds, which cannot be predicted.
 
-use fearless_simd::{i32x8, mask32x8, prelude::*, u32x8};
+use fearless_simd::{Level, dispatch, i32x8, prelude::*, u32x8};
 
-use super::form::{Base, CONTEXTS, LANES, Lane, MAX_HOLE_BYTES, Size};
-use super::hints::OpHint;
-use super::lanes::Words;
-use super::values::{Class, Values};
-use crate::ir::layout::Kind;
+use super::form::{Base, CONTEXTS, LANES, Lane, Size};
+use super::lanes::{Lanes, Role};
+use super::values::{Class, Slot, Values};
+use super::vector::{STEP, grow};
+use crate::format::bytes::zigzag;
 
-/// Where the encoder stands in a page.
-pub(super) struct Position<'a, S: Simd> {
-    /// The next value number.
-    pub here: u32,
-    /// The value number at which the last scope opened.
-    pub scope: u32,
-    contexts: [[u32; LANES]; CONTEXTS],
-    /// [`Values::slots`], whose length is a power of two.
-    slots: &'a [u32],
-    /// The greatest slot that a reference went to, lane by lane.
-    greatest_slot: u32x8<S>,
+/// The lanes of a page as forms have them, and what fills their holes.
+#[derive(Debug, Default)]
+pub(super) struct Classified {
+    /// Each a [`Lane`], and then a vector of anything. A constant type has its number.
+    pub lanes: Vec<u32>,
+    holes: Vec<u8>,
+    hole_bytes: usize,
+    /// A bit for each lane that is a delta.
+    is_delta: Vec<u8>,
 }
 
-/// The lanes of one instruction.
-pub(super) struct Classified<S: Simd> {
-    /// Each a [`Lane`].
-    pub lanes: u32x8<S>,
-    /// The number that each lane codes.
-    pub numbers: u32x8<S>,
-    /// The context of the deltas, or 0 if there are none.
-    pub context: usize,
-}
-
-impl<'a, S: Simd> Position<'a, S> {
-    #[inline(always)]
-    pub fn new(simd: S, values: &'a Values) -> Self {
-        let here = values.imports.len() as u32;
-        Self {
-            here,
-            scope: here,
-            contexts: [[0; LANES]; CONTEXTS],
-            slots: &values.slots,
-            greatest_slot: u32x8::splat(simd, 0),
-        }
+impl Classified {
+    /// Classifies `lanes`, and leaves their numbers in place of their words.
+    pub fn classify(&mut self, level: Level, lanes: &mut Lanes, values: &Values) {
+        let len = lanes.len.next_multiple_of(STEP);
+        grow(&mut self.lanes, len + STEP);
+        grow(&mut self.holes, 4 * len);
+        self.is_delta.clear();
+        self.is_delta.resize((len / STEP).next_multiple_of(8), 0);
+        // What fills the last vector must take no holes.
+        lanes.words[lanes.len..len].fill(0);
+        lanes.roles[lanes.len..len].fill(0);
+        let (words, roles) = (&mut lanes.words[..len], &lanes.roles[..len]);
+        dispatch!(level, simd => {
+            self.pick_bases(simd, words, roles, values);
+            self.take_differences(words, roles);
+            self.pick_sizes(simd, words, roles);
+        });
     }
 
-    /// Whether a reference went to [`Values::MISSING`], so that what was classified is void.
-    #[inline(always)]
-    pub fn met_missing(&self) -> bool {
-        self.greatest_slot.reduce_max() == Values::MISSING
+    pub fn holes(&self) -> &[u8] {
+        &self.holes[..self.hole_bytes]
     }
 
-    /// Classifies `words`, unless their holes would be too wide.
-    ///
-    /// Nothing here branches on what the references go to: that comes late, and so would the
-    /// recovery from a wrong guess.
+    /// Turns words into numbers. A delta is left as the word that a decoder must arrive at.
     #[inline(always)]
-    pub fn classify(
-        &mut self,
-        words: &Words,
-        hint: &OpHint,
-        context: usize,
-    ) -> Option<Classified<S>> {
-        let simd = self.greatest_slot.simd;
+    fn pick_bases<S: Simd>(&mut self, simd: S, words: &mut [u32], roles: &[u32], values: &Values) {
         let splat = |value: u32| u32x8::splat(simd, value);
         let signed = |lanes: u32x8<S>| -> i32x8<S> { lanes.bitcast() };
-        let bits = |bits: u8| mask32x8::from_bitmask(simd, bits.into());
         let base = |base: Base| splat(base as u32 * Lane::BASE_STEP);
-        let (zero, here) = (splat(0), splat(self.here));
+        let (len, imports) = (words.len(), values.imports.len() as u32);
+        let [roles, targets, heres, scopes] =
+            [roles, &values.targets, &values.heres, &values.scopes]
+                .map(|column| &column.as_chunks().0[..len / STEP]);
+        let (words, lanes) = (words.as_chunks_mut().0, self.lanes.as_chunks_mut().0);
+        let outputs = words.iter_mut().zip(lanes).zip(&mut self.is_delta);
+        for (at, ((words, lanes), delta_bits)) in outputs.enumerate() {
+            let [role, slot, here, scope] = [
+                u32x8::load_array_ref(simd, &roles[at]),
+                u32x8::load_array_ref(simd, &targets[at]),
+                u32x8::load_array_ref(simd, &heres[at]),
+                u32x8::load_array_ref(simd, &scopes[at]),
+            ];
+            let kind = role & Role::KIND;
+            let is_ref = kind.simd_eq(Role::REF);
+            let place: u32x8<S> = (signed(slot) >> Slot::CLASS_BITS).bitcast();
+            let word = is_ref.select(place + imports, u32x8::load_array_ref(simd, words));
+            let class = is_ref.select(slot & 3, splat(Class::Global as u32));
 
-        let used = bits(words.used);
-        let kinds = (splat(words.kinds) >> u32x8::from_fn(simd, |lane| 3 * lane as u32)) & 7;
-        let is_ref = kinds.simd_eq(Kind::Ref as u32) & used;
-        let last = self.slots.len() - 1;
-        let slots = &self.slots[..=last];
-        let slots = u32x8::from_fn(simd, |lane| slots[words.words[lane] as usize & last]);
-        self.greatest_slot = self.greatest_slot.max(is_ref.select(slots, zero));
-        let value = is_ref.select(
-            slots >> Values::CLASS_BITS,
-            u32x8::load_array_ref(simd, &words.words),
-        );
-        let classes = is_ref.select(slots & 3, splat(Class::Global as u32));
-        let is = |class: Class| classes.simd_eq(class as u32);
+            let is_delta =
+                (role & Role::DELTA).simd_eq(Role::DELTA) | class.simd_eq(Class::Rare as u32);
+            let is_near = signed(class).simd_gt(Class::Rare as i32) & !is_delta;
+            let (in_scope, ahead) = (place - scope, place - here);
+            let is_scoped = class.simd_eq(Class::Scoped as u32) & signed(in_scope).simd_gt(-1);
+            let is_back = signed(ahead).simd_lt(0);
+            let near = is_scoped.select(in_scope, is_back.select(!ahead, ahead));
+            let from_here = is_back.select(base(Base::Back), base(Base::Ahead));
+            let near_base = is_scoped.select(base(Base::Scope), from_here);
+            let bases = is_near.select(near_base, is_delta.select(base(Base::Delta), splat(0)));
 
-        let in_scope = value - self.scope;
-        let scoped = is(Class::Scoped) & signed(in_scope).simd_gt(-1);
-        let near = is(Class::Near) | is(Class::Scoped);
-        let ahead = value - here;
-        let back = signed(ahead).simd_lt(0);
-        let mut numbers = near.select(scoped.select(in_scope, back.select(!ahead, ahead)), value);
-        let from_here = back.select(base(Base::Back), base(Base::Ahead));
-        let mut bases = near.select(scoped.select(base(Base::Scope), from_here), zero);
-
-        let is_delta = (bits(hint.deltas) | is(Class::Rare)) & used;
-        let context = context % CONTEXTS;
-        let before = u32x8::load_array_ref(simd, &self.contexts[context]);
-        let difference = value - before;
-        numbers = is_delta.select((difference << 1) ^ (zero - (difference >> 31)), numbers);
-        bases = is_delta.select(base(Base::Delta), bases);
-
-        let (fits_byte, fits_short) = ((numbers >> 8).simd_eq(0), (numbers >> 16).simd_eq(0));
-        let fits_form = (numbers >> (u32::BITS - Lane::CONSTANT_SHIFT)).simd_eq(0);
-        let constant = bits(hint.constants) & !is_delta & fits_form;
-        // The previous value needs no hole, and the high word of a 64-bit operand is mostly zero.
-        let zero_is_common =
-            bases.simd_eq(base(Base::Back)) | constant & bits(!1) | kinds.simd_eq(0);
-        let empty = zero_is_common & numbers.simd_eq(0) | !used;
-
-        let holes = !(empty | constant).to_bitmask() as u8;
-        let [over_byte, over_short] = [
-            !fits_byte.to_bitmask() as u8,
-            !fits_short.to_bitmask() as u8,
-        ];
-        let hole_bytes = holes.count_ones()
-            + (holes & over_byte).count_ones()
-            + 2 * (holes & over_short).count_ones();
-        if hole_bytes as usize > MAX_HOLE_BYTES {
-            return None;
+            is_near.select(near, word).store_array(words);
+            (kind + bases).store_array(lanes);
+            *delta_bits = is_delta.to_bitmask() as u8;
         }
-        let wide = fits_short.select(splat(Size::Short as u32), splat(Size::Long as u32));
-        let in_hole = fits_byte.select(splat(Size::Byte as u32), wide);
-        let in_form = (numbers << Lane::CONSTANT_SHIFT) | Size::Constant as u32;
-        let sizes = empty.select(zero, constant.select(in_form, in_hole));
+    }
 
-        is_delta
-            .select(value, before)
-            .store_array(&mut self.contexts[context]);
-        Some(Classified {
-            lanes: used.select((kinds << Lane::KIND_STEP.ilog2()) + bases + sizes, zero),
-            numbers,
-            context: context * usize::from(is_delta.any_true()),
-        })
+    #[inline(always)]
+    fn take_differences(&self, words: &mut [u32], roles: &[u32]) {
+        let mut lasts = [0; CONTEXTS * LANES];
+        for (bits, start) in self.is_delta.as_chunks().0.iter().zip((0..).step_by(64)) {
+            let mut bits = u64::from_le_bytes(*bits);
+            while bits != 0 {
+                let at = start + bits.trailing_zeros() as usize;
+                let last = std::mem::replace(&mut lasts[Role::last_at(roles[at])], words[at]);
+                words[at] = zigzag(words[at].wrapping_sub(last));
+                bits &= bits - 1;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn pick_sizes<S: Simd>(&mut self, simd: S, numbers: &[u32], roles: &[u32]) {
+        let splat = |value: u32| u32x8::splat(simd, value);
+        let (zero, holes, mut end) = (splat(0), &mut self.holes[..], 0);
+        let inputs = numbers.as_chunks().0.iter().zip(roles.as_chunks().0);
+        for ((numbers, roles), lanes) in inputs.zip(self.lanes.as_chunks_mut().0) {
+            let number = u32x8::load_array_ref(simd, numbers);
+            let (role, lane) = (
+                u32x8::load_array_ref(simd, roles),
+                u32x8::load_array_ref(simd, lanes),
+            );
+            let base = lane & (Lane::KIND_STEP - 1);
+            let is_delta = base.simd_eq(Base::Delta as u32 * Lane::BASE_STEP);
+            let flags = is_delta.select(zero, role);
+            let has = |flag: u32| (flags & flag).simd_eq(flag);
+
+            let fits_form = (number >> (u32::BITS - Lane::CONSTANT_SHIFT)).simd_eq(0);
+            let is_constant = has(Role::CONSTANT) & fits_form;
+            // The previous value needs no hole, and the high word of a 64-bit operand is mostly zero.
+            let is_back = base.simd_eq(Base::Back as u32 * Lane::BASE_STEP);
+            let often_zero = is_back | has(Role::OFTEN_ZERO) | (role & Role::KIND).simd_eq(0);
+            let is_empty = often_zero & number.simd_eq(0);
+
+            let (fits_byte, fits_short) = ((number >> 8).simd_eq(0), (number >> 16).simd_eq(0));
+            let by_width = |[byte, short, long]: [u32; 3]| {
+                fits_byte.select(splat(byte), fits_short.select(splat(short), splat(long)))
+            };
+            let in_hole = by_width([Size::Byte, Size::Short, Size::Long].map(|size| size as u32));
+            let in_form = (number << Lane::CONSTANT_SHIFT) | Size::Constant as u32;
+            let size = is_empty.select(zero, is_constant.select(in_form, in_hole));
+            (lane + size).store_array(lanes);
+
+            let taken = (is_empty | is_constant).select(zero, by_width([0xff, 0xffff, u32::MAX]));
+            let taken = taken.to_bytes().simd_eq(0xff);
+            (number.to_bytes().compress(taken)).store_slice(&mut holes[end..end + 4 * STEP]);
+            end += taken.to_bitmask().count_ones() as usize;
+        }
+        self.hole_bytes = end;
     }
 }

@@ -1,13 +1,20 @@
 //! Expands the instructions of a page to words: the vector path.
 
+use std::hint::{black_box, select_unpredictable};
+use std::ops::{Deref, DerefMut};
+
 use fearless_simd::{dispatch, mask32x8, prelude::*, u8x16, u8x32, u32x8};
 use zerocopy::IntoBytes;
 use zerocopy::native_endian::U32;
 
-use super::form::{CONTEXTS, LANES, MAX_HOLE_BYTES, Traits};
+use super::form::{CONTEXTS, LANES, Traits};
 use super::list;
-use super::page::{Page, SLACK, Shape};
-use super::template::{HERE_SLOT, Places, SCOPE_SLOT};
+use super::page::{Page, SLACK};
+use super::template::{
+    BACK_SLOT, CONTEXT_LEAD, HERE_SLOT, MAX_HOLE_BYTES, SCOPE_SLOT, ShapeType, Steps, Template,
+    Weight,
+};
+use super::vector::STEP;
 use crate::format::bytes::{Cursor, ends_early};
 use crate::ir::layout::Kind;
 use crate::{Error, Result};
@@ -15,8 +22,11 @@ use crate::{Error, Result};
 /// A word of output, in the byte order of this machine and at any address.
 pub(crate) type Word = U32;
 
-/// The words that one instruction may touch before its text and list.
+/// The words that may be touched past the end of the last instruction.
 const WINDOW: usize = 16;
+
+/// The instructions that are expanded before their references get names, while all is in the cache.
+const BATCH: usize = 256;
 
 /// What differs between the outputs: the model's records, and the words of SPIR-V.
 pub(crate) trait Output {
@@ -57,188 +67,205 @@ impl Page<'_> {
     /// Writes every instruction to `words`, with each value under its name, and tells how many
     /// words that took.
     pub fn expand(
-        &self,
+        &mut self,
         names: &mut Names,
         output: &mut impl Output,
         words: &mut [Word],
     ) -> Result<usize> {
         let Names { names, refs } = names;
-        if refs.len() < self.refs + 2 * LANES {
-            refs.resize(self.refs + 2 * LANES, 0);
-        }
-        // A name is read for every instruction, even after the last value.
-        names.push(0);
+        refs.resize(BATCH * (2 + LANES) + STEP, 0);
+        self.name_types(names)?;
         let mut tail = Tail {
             strings: self.strings,
             lists: Cursor(self.lists),
-            names: &names[..names.len() - 1],
+            names,
             output,
         };
-        let own = &names[self.imports.len()..];
-        let len =
-            dispatch!(self.level, simd => self.expand_with(simd, own, &mut tail, words, refs))?;
+
+        let len = dispatch!(self.level, simd => self.expand_with(simd, &mut tail, words, refs))?;
         Cursor(&tail.strings[SLACK..]).finish()?;
         tail.lists.finish()?;
-        names.pop();
-        rename(&mut words[..len], &refs[..self.refs], names).ok_or_else(no_value)?;
         Ok(len)
     }
 
-    /// Leaves value numbers in the words that are references, and their places in `refs`.
+    /// Works out what each shape adds to the word of the type.
+    fn name_types(&mut self, names: &[u32]) -> Result<()> {
+        let (mut next, mut all_found) = (0, true);
+        for shape in &mut self.shapes {
+            let (ty, number) = (shape.ty, self.types[next]);
+            let name = names.get(number as usize);
+            let number = select_unpredictable(ty == ShapeType::Number, number, 0);
+            shape.head[1] =
+                select_unpredictable(ty == ShapeType::Name, *name.unwrap_or(&0), number);
+            all_found &= (ty != ShapeType::Name) | name.is_some();
+            next += usize::from(ty != ShapeType::Nothing);
+        }
+        if all_found { Ok(()) } else { Err(no_value()) }
+    }
+
+    /// Leaves value numbers in the words that are references, and their places in `refs`, until
+    /// a batch is done.
     #[inline(always)]
     fn expand_with<S: Simd>(
         &self,
         simd: S,
-        names: &[u32],
         tail: &mut Tail<'_, impl Output>,
         words: &mut [Word],
         refs: &mut [u32],
     ) -> Result<usize> {
-        let room = words.len();
-        let here = u32x8::splat(simd, self.imports.len() as u32);
         let mut state = State {
-            holes: self.holes,
-            names,
-            words,
-            refs,
-            at: u32x8::splat(simd, 0),
-            bases: here & (only(simd, HERE_SLOT) | only(simd, SCOPE_SLOT)),
+            holes: Stream::new(self.holes),
+            words: Stream::new(words),
+            refs: Stream::new(refs),
+            bases: open_scope(simd, self.imports.len() as u32),
+            // As a known constant it is compiled to twice the instructions.
+            step: black_box(only(simd, &[HERE_SLOT, BACK_SLOT]) & Weight::VALUE),
         };
-        let mut contexts = [[0; LANES]; CONTEXTS];
-        let all = &self.shapes[..];
-        let fetch = |token: &u32| Fetched::new(&all[*token as usize]);
-        let Some((first, later)) = self.tokens.split_first() else {
-            return Ok(0);
-        };
-        let mut next = fetch(first);
-        for at in 0..=later.len() {
-            let token = later.get(at).unwrap_or(first);
-            let inst = std::mem::replace(&mut next, fetch(token));
-            let template = inst.shape.template;
-            let mut lanes = state.lanes(inst);
-            if !inst.places.is_special() {
-                state.put(inst, lanes);
-                state.pass(inst.places.words());
-                continue;
-            }
+        let mut contexts = [0; CONTEXT_LEAD + LANES * CONTEXTS + STEP];
+        let shapes = &self.shapes[..];
+        for batch in self.tokens.chunks(BATCH) {
+            for &token in batch {
+                let shape = &shapes[token as usize];
+                let mut template = shape.template;
+                let mut lanes = state.lanes(template, shape.head);
+                if !shape.steps.is_special {
+                    state.put(template, &shape.steps, lanes);
+                    continue;
+                }
 
-            if template.deltas != 0 {
-                let context = &mut contexts[usize::from(template.context) % CONTEXTS];
-                let last = u32x8::load_array_ref(simd, context);
-                let is_delta = mask32x8::from_bitmask(simd, template.deltas.into());
-                let sum = last + ((lanes >> 1) ^ (u32x8::splat(simd, 0) - (lanes & 1)));
-                lanes = is_delta.select(sum, lanes);
-                is_delta.select(sum, last).store_array(context);
-            }
-            state.put(inst, lanes);
-            let here = (self.imports.len() + names.len() - state.names.len()) as u32;
-            if template.traits.has(Traits::SCOPE) {
-                state.bases =
-                    u32x8::splat(simd, here) & (only(simd, HERE_SLOT) | only(simd, SCOPE_SLOT));
-            }
-            let mut len = inst.places.words();
-            if template.traits.has(Traits::TEXT | Traits::LIST) {
-                if template.traits.has(Traits::TEXT) {
-                    len += tail.text(simd, &mut state.words[len..])?;
+                std::hint::cold_path();
+                let (start, traits) = (state.words.at, template.traits());
+                loop {
+                    if template.deltas != 0 {
+                        let context = &mut contexts[template.context.into()..][..STEP];
+                        let last = u32x8::from_slice(simd, context);
+                        let is_delta = mask32x8::from_bitmask(simd, template.deltas.into());
+                        let sum = last + ((lanes >> 1) ^ (u32x8::splat(simd, 0) - (lanes & 1)));
+                        lanes = is_delta.select(sum, lanes);
+                        is_delta.select(sum, last).store_slice(context);
+                    }
+                    state.put(template, &template.steps, lanes);
+                    let Some(next) = &template.next else { break };
+                    (template, lanes) = (next, state.lanes(next, [0; 2]));
                 }
-                if template.traits.has(Traits::LIST) {
-                    len += tail.list(here, &mut state.words[len..])?;
+                if traits.has(Traits::TEXT | Traits::LIST | Traits::SCOPE) {
+                    let here = state.bases.reduce_max();
+                    if traits.has(Traits::SCOPE) {
+                        state.bases = open_scope(simd, here);
+                    }
+                    let (words, mut end) = (&mut *state.words.all, state.words.at);
+                    if traits.has(Traits::TEXT) {
+                        end += tail.text(simd, &mut words[end..])?;
+                    }
+                    if traits.has(Traits::LIST) {
+                        end += tail.list(here, &mut words[end..])?;
+                    }
+                    if traits.has(Traits::TEXT | Traits::LIST) {
+                        tail.output.end(&mut words[start..end])?;
+                    }
+                    state.words.at = end;
                 }
-                tail.output.end(&mut state.words[..len])?;
             }
-            state.pass(len);
+            let places = &state.refs.all[..std::mem::take(&mut state.refs.at)];
+            rename(state.words.all, places, tail.names).ok_or_else(no_value)?;
         }
-        Ok(room - state.words.len())
+        Ok(state.words.at)
     }
 }
 
-/// Where the vector path stands. Each slice starts at what the next instruction takes.
+/// A place in a slice, from which `N` items are used at a time.
+struct Stream<S, const N: usize> {
+    all: S,
+    at: usize,
+    /// The last such place. One comparison with it is all the bounds check that it takes.
+    last: usize,
+}
+
+impl<T, S: Deref<Target = [T]>, const N: usize> Stream<S, N> {
+    #[inline(always)]
+    fn new(all: S) -> Self {
+        let last = all.len().checked_sub(N).expect("there is room to spare");
+        Self { all, at: 0, last }
+    }
+
+    #[inline(always)]
+    fn window(&self) -> &[T] {
+        assert!(self.at <= self.last);
+        &self.all[self.at..self.at + N]
+    }
+
+    #[inline(always)]
+    fn window_mut(&mut self) -> &mut [T]
+    where
+        S: DerefMut,
+    {
+        assert!(self.at <= self.last);
+        &mut self.all[self.at..self.at + N]
+    }
+}
+
+/// Where the vector path stands.
 struct State<'a, S: Simd> {
-    holes: &'a [u8],
-    names: &'a [u32],
-    words: &'a mut [Word],
-    refs: &'a mut [u32],
-    /// The number of words passed, in every lane.
-    at: u32x8<S>,
-    /// In each half: the value number of the scope, and the next one.
+    holes: Stream<&'a [u8], 16>,
+    words: Stream<&'a mut [Word], STEP>,
+    refs: Stream<&'a mut [u32], STEP>,
+    /// The same in each half.
     bases: u32x8<S>,
+    /// What a value adds to the bases.
+    step: u32x8<S>,
 }
 
 impl<S: Simd> State<'_, S> {
-    /// Takes the next instruction's holes, and works out all its lanes but the deltas.
+    /// Works out the next words, all but the deltas.
     #[inline(always)]
-    fn lanes(&mut self, Fetched { shape, places }: Fetched<'_>) -> u32x8<S> {
-        let (simd, template) = (self.at.simd, shape.template);
-        let vector = |lanes: &[u32; LANES]| u32x8::load_array_ref(simd, lanes);
-        let hole_mask = u8x32::from_fn(simd, |at| if at % 16 < MAX_HOLE_BYTES { 0xff } else { 0 });
-        let bytes = u8x32::block_splat(u8x16::from_slice(simd, &self.holes[..16])) & hole_mask;
-        self.holes = &self.holes[places.hole_bytes()..];
-        let numbers: u32x8<S> = bytes
-            .swizzle_dyn_within_blocks(vector(&template.holes).to_bytes())
-            .bitcast();
-        (numbers ^ vector(&template.negate))
-            + (vector(&template.constants) + vector(&[shape.ty, 0, 0, 0, 0, 0, 0, 0]))
-            + self
-                .bases
-                .swizzle_dyn_within_blocks(vector(&template.bases).to_bytes())
+    fn lanes(&self, template: &Template, [first, ty]: [u32; 2]) -> u32x8<S> {
+        let simd = self.bases.simd;
+        let vector = |lanes: &[u32; STEP]| u32x8::load_array_ref(simd, lanes);
+        let mask = u8x32::from_fn(simd, |at| if at % 16 < MAX_HOLE_BYTES { 0xff } else { 0 });
+        let bytes = u8x32::block_splat(u8x16::from_slice(simd, self.holes.window())) & mask;
+        let holes = bytes.swizzle_dyn_within_blocks(vector(&template.holes).to_bytes());
+        let numbers = vector(&template.constants) + vector(&[first, ty, 0, 0, 0, 0, 0, 0]);
+        let numbers = numbers + holes.bitcast::<u32x8<S>>();
+        let bases = vector(&template.bases).to_bytes();
+        let is_back = only(simd, &[BACK_SLOT]).swizzle_dyn_within_blocks(bases);
+        (numbers ^ is_back) + self.bases.swizzle_dyn_within_blocks(bases)
     }
 
-    /// Writes an instruction up to its text and list.
+    /// Writes the next words, and moves past them.
     #[inline(always)]
-    fn put(&mut self, Fetched { shape, places }: Fetched<'_>, lanes: u32x8<S>) {
-        let (simd, template) = (self.at.simd, shape.template);
-        let (name, first_word) = (self.names[0], template.first_word);
-        let ref_places = u32x8::load_array_ref(simd, &template.refs) + self.at;
-        self.names = &self.names[places.values()..];
-        self.bases += u32x8::splat(simd, template.step) & only(simd, HERE_SLOT);
-
-        let window = &mut self.words[..WINDOW];
+    fn put(&mut self, template: &Template, steps: &Steps, lanes: u32x8<S>) {
+        let simd = self.bases.simd;
+        let places = u32x8::from_fn(simd, |at| template.refs[at].into()) + self.words.at as u32;
+        self.bases += self.step & template.weight.0;
         lanes
             .to_bytes()
-            .store_slice(window[places.lanes_at()..][..LANES].as_mut_bytes());
-        window[places.type_at()].set(lanes[0]);
-        window[places.name_at()].set(name);
-        window[0].set(first_word);
-
-        let refs = std::mem::take(&mut self.refs);
-        ref_places.store_slice(&mut refs[..2 * LANES][..LANES]);
-        self.refs = &mut refs[places.refs()..];
-    }
-
-    #[inline(always)]
-    fn pass(&mut self, words: usize) {
-        self.words = &mut std::mem::take(&mut self.words)[words..];
-        self.at += words as u32;
+            .store_slice(self.words.window_mut().as_mut_bytes());
+        places.store_slice(self.refs.window_mut());
+        self.holes.at += usize::from(steps.hole_bytes);
+        self.words.at += usize::from(steps.words);
+        self.refs.at += usize::from(steps.refs);
     }
 }
 
-/// An instruction's shape, looked up while the one before it is written.
-///
-/// That makes the addresses of its stores known early, so that they hold up no later load.
-#[derive(Clone, Copy)]
-struct Fetched<'a> {
-    shape: &'a Shape<'a>,
-    places: Places,
-}
-
-impl<'a> Fetched<'a> {
-    #[inline(always)]
-    fn new(shape: &'a Shape<'a>) -> Self {
-        Self {
-            shape,
-            places: shape.places,
-        }
-    }
-}
-
-/// All ones in one word of each half.
+/// The bases in a scope that opens at the value number `here`.
 #[inline(always)]
-fn only<S: Simd>(simd: S, slot: usize) -> u32x8<S> {
-    u32x8::from_fn(simd, |lane| if lane % 4 == slot { u32::MAX } else { 0 })
+fn open_scope<S: Simd>(simd: S, here: u32) -> u32x8<S> {
+    only(simd, &[SCOPE_SLOT, HERE_SLOT, BACK_SLOT]) & here
+}
+
+/// All ones in these words of each half.
+#[inline(always)]
+fn only<S: Simd>(simd: S, slots: &[usize]) -> u32x8<S> {
+    let mut half = [0; 4];
+    for &slot in slots {
+        half[slot] = u32::MAX;
+    }
+    u32x8::from_fn(simd, |lane| half[lane % 4])
 }
 
 /// Replaces the value numbers at `refs` by names. As a pass of its own, it keeps these lookups,
 /// whose number varies from one instruction to the next, from costing a branch each.
+#[inline(never)]
 fn rename(words: &mut [Word], refs: &[u32], names: &[u32]) -> Option<()> {
     let (groups, rest) = refs.as_chunks::<4>();
     for group in groups {

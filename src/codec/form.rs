@@ -7,9 +7,6 @@ use crate::{Error, Result};
 /// The lanes of a form: the result type, then up to seven operand words.
 pub(crate) const LANES: usize = 8;
 
-/// The most bytes that the holes of one instruction take. With one zero they fill a vector.
-pub(crate) const MAX_HOLE_BYTES: usize = 15;
-
 /// The number of contexts that [`Base::Delta`] lanes keep their last values in.
 pub(crate) const CONTEXTS: usize = 64;
 
@@ -74,8 +71,15 @@ impl Lane {
 
     pub const KIND_STEP: u32 = 32;
     pub const BASE_STEP: u32 = 5;
+    /// The least base and size that make a delta.
+    pub const FIRST_DELTA: u32 = Base::Delta as u32 * Self::BASE_STEP;
     pub const CONSTANT_SHIFT: u32 = 8;
     pub const MAX_CONSTANT: u32 = u32::MAX >> Self::CONSTANT_SHIFT;
+
+    /// A lane without a constant.
+    pub const fn new(kind: Kind, base: Base, size: Size) -> Self {
+        Self(kind as u32 * Self::KIND_STEP + base as u32 * Self::BASE_STEP + size as u32)
+    }
 
     #[inline]
     pub fn constant(self) -> u32 {
@@ -131,6 +135,18 @@ impl Traits {
         usize::from(self.0 & 7)
     }
 
+    /// The words before the operands: the first, the type and the instruction's own name.
+    #[inline]
+    pub fn leading_words(self) -> usize {
+        1 + usize::from(self.has(Self::TYPED)) + usize::from(self.has(Self::VALUE))
+    }
+
+    /// The words of an instruction, without its text and list.
+    #[inline]
+    pub fn words(self) -> usize {
+        self.leading_words() + self.operand_lanes()
+    }
+
     /// The lanes in use.
     #[inline]
     pub fn lanes(self) -> std::ops::Range<usize> {
@@ -162,7 +178,7 @@ impl Form {
         }
     }
 
-    /// Reads a form, and checks all but the width of its holes.
+    /// Reads a form, and checks it.
     #[inline]
     pub fn read(input: &mut Cursor<'_>) -> Result<Self> {
         let invalid = || Error::malformed("a form is invalid");
@@ -207,7 +223,7 @@ impl Form {
 
     /// Whether each shape of this form gives the number of its result type.
     #[inline]
-    pub fn type_in_shape(&self) -> bool {
+    fn type_in_shape(&self) -> bool {
         self.lanes[0].size() == Size::Constant
     }
 }

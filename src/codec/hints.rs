@@ -1,38 +1,29 @@
 //! What a dialect tells the encoder. Hints change a file's size, never its meaning.
 
-use super::form::CONTEXTS;
+use super::form::LANES;
+use super::lanes::{Head, Role};
 use super::list::Refs;
 
 /// How to code the instructions of one op. Lane 0 is the type and lane 1 the first operand word.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct OpHint {
-    /// A bit for each lane that takes few values, which are best made part of the form.
-    pub(super) constants: u8,
-    /// A bit for each lane that lies close to what it last held.
-    pub(super) deltas: u8,
-    /// Ops with the same context share their last values. 0 picks one by the op.
-    context: u8,
-    /// Whether references to it count from the start of its function.
-    pub(super) scoped: bool,
+    /// The flags of each lane's [`Role`].
+    pub(super) roles: [u8; LANES],
+    /// What its instructions have in their [`Head`]s: a context, and whether they are scoped.
+    pub(super) head: Head,
+    /// All ones in the context, unless `head` gives one.
+    pub(super) context_by_op: Head,
     /// How its list codes references.
     pub(super) refs: Refs,
 }
 
 impl OpHint {
     pub const PLAIN: Self = Self {
-        constants: 1,
-        deltas: 0,
-        context: 0,
-        scoped: false,
+        roles: [Role::CONSTANT as u8, 0, 0, 0, 0, 0, 0, 0],
+        head: Head(0),
+        context_by_op: Head(u32::MAX << Head::CONTEXT_SHIFT),
         refs: Refs::Relative,
     };
-
-    /// The context of the deltas of `op`. Dialects pick theirs from the top.
-    #[inline]
-    pub(super) fn context(&self, op: u16) -> usize {
-        const BY_OP: u16 = CONTEXTS as u16 - 3;
-        std::hint::select_unpredictable(self.context == 0, op % BY_OP, self.context.into()).into()
-    }
 }
 
 #[cfg(feature = "spirv")]
@@ -40,22 +31,23 @@ impl OpHint {
     /// The operands at `positions` take few values.
     pub const fn constants(mut self, mut positions: &[u8]) -> Self {
         while let [position, rest @ ..] = positions {
-            self.constants |= 2 << *position;
+            self.roles[1 + *position as usize] |= (Role::CONSTANT | Role::OFTEN_ZERO) as u8;
             positions = rest;
         }
         self
     }
 
-    /// The operand at `position` lies close to its last value in `context`.
+    /// The operand at `position` lies close to its last value in `context`, which ops can share.
     pub const fn delta(mut self, position: u8, context: u8) -> Self {
-        self.deltas |= 2 << position;
-        self.context = context;
+        self.roles[1 + position as usize] |= Role::DELTA as u8;
+        self.head.0 |= (context as u32) << Head::CONTEXT_SHIFT;
+        self.context_by_op = Head(0);
         self
     }
 
     /// The instruction is a variable or parameter, which is used all over its function.
     pub const fn scoped(mut self) -> Self {
-        self.scoped = true;
+        self.head.0 |= Head::SCOPED;
         self
     }
 

@@ -25,8 +25,11 @@ pub(crate) mod priors;
 mod records;
 pub(crate) mod scratch;
 mod shapes;
+mod stretch;
 pub(crate) mod template;
+mod tokens;
 pub(crate) mod tree;
 mod values;
+pub(crate) mod vector;
 #[cfg(feature = "zstd")]
 mod zstd;

@@ -3,9 +3,7 @@
 use fearless_simd::{dispatch, mask32x8, prelude::*, u32x8};
 
 use super::page::Page;
-
-/// The instructions that are handled at once. Most ranges of stream order take one step.
-pub(crate) const STEP: usize = 8;
+use super::vector::{STEP, ascending};
 
 impl Page<'_> {
     /// Appends the index of each of the page's own values.
@@ -13,7 +11,7 @@ impl Page<'_> {
         let mut next = out.len();
         out.resize(next + self.values + STEP, 0);
         dispatch!(self.level, simd => self.steps(#[inline(always)] |_, index, is_value| {
-            let indices = u32x8::from_fn(simd, |lane| lane as u32) + index;
+            let indices = ascending(simd) + index;
             let packed = indices.compress(mask32x8::from_bitmask(simd, is_value.into()));
             packed.store_slice(&mut out[next..next + STEP]);
             next += is_value.count_ones() as usize;

@@ -6,10 +6,11 @@ use fearless_simd::Level;
 
 use super::column;
 use super::form::Form;
-use super::order::STEP;
 use super::priors::Priors;
-use super::template::{Places, Template, Weight};
+use super::template::{ShapeType, Steps, Template};
+use super::tokens::{self, Survey};
 use super::tree::Tree;
+use super::vector::STEP;
 use crate::format::bytes::{Cursor, unzigzag};
 use crate::format::header::{Boundary, Header};
 use crate::{Error, Result};
@@ -46,10 +47,11 @@ impl Setting {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shape<'a> {
     pub template: &'a Template,
-    /// What the shape adds to lane 0.
-    pub ty: u32,
-    /// The template's, one load nearer.
-    pub places: Places,
+    /// What the shape adds to the first two words, once the page is being expanded.
+    pub head: [u32; 2],
+    /// These are the template's, one load nearer.
+    pub steps: Steps,
+    pub ty: ShapeType,
 }
 
 /// What a [`Page`] borrows. It can serve one page after another.
@@ -60,12 +62,8 @@ pub(crate) struct Buffers {
     tokens: Vec<u32>,
     imports: Vec<u32>,
     ids: Vec<u32>,
-    /// By shape.
-    weights: Vec<Weight>,
-    /// The positions of the instructions that have children.
-    parents: Vec<u32>,
-    /// A bit for each instruction that is a value.
-    is_value: Vec<u8>,
+    survey: Survey,
+    types: Vec<u32>,
     /// The column being read.
     numbers: Vec<u32>,
 }
@@ -77,6 +75,8 @@ pub(crate) struct Page<'a> {
     /// The shape of each instruction, as a valid index.
     pub(super) tokens: &'a [u32],
     pub(super) shapes: Vec<Shape<'a>>,
+    /// The number of each shape that gives its type, and then one more.
+    pub(super) types: &'a [u32],
     /// A bit for each instruction that is a value, and then a byte more.
     pub(super) is_value: &'a [u8],
     pub tree: Tree,
@@ -85,9 +85,8 @@ pub(crate) struct Page<'a> {
     /// The original id of each of the page's own values if the module has ids, and then room to
     /// load a vector from any.
     pub ids: &'a [u32],
-    /// The number of words and of references, without those of texts and lists.
+    /// The number of words, without those of texts and lists.
     pub(super) words: usize,
-    pub(super) refs: usize,
     /// The number of the page's own values.
     pub values: usize,
     /// The holes and the strings, each with all that follows it in the padded slice.
@@ -115,21 +114,26 @@ impl<'a> Page<'a> {
             tokens,
             imports,
             ids,
-            weights,
-            parents,
-            is_value,
+            survey,
+            types,
             numbers,
         } = buffers;
         let mut input = Cursor(&padded[..padded.len() - SLACK]);
         let count = (end.head - start.head) as usize + (end.body - start.body) as usize;
 
         column::read(level, &mut input, count, tokens)?;
-        let shapes = read_shapes(&mut input, zeros(tokens), setting, forms, numbers)?;
-        weights.clear();
-        weights.extend(shapes.iter().map(|shape| shape.template.weight));
-        let totals = resolve(tokens, weights, parents, is_value);
-        let [words, hole_bytes, refs, values] =
-            totals.ok_or_else(|| Error::malformed("a token names no shape"))?;
+        let (shapes, typed) = read_shapes(&mut input, zeros(tokens), setting, forms, numbers)?;
+        column::read(level, &mut input, typed, types)?;
+        types.push(0);
+        let weights = shapes.iter().map(|shape| shape.template.weight);
+        let tokens::Totals {
+            words,
+            hole_bytes,
+            values,
+        } = survey.resolve(level, tokens, weights)?;
+        let Survey {
+            parents, is_value, ..
+        } = survey;
 
         let mut children = Cursor(children);
         column::read(level, &mut children, parents.len(), numbers)?;
@@ -159,12 +163,12 @@ impl<'a> Page<'a> {
             level,
             tokens,
             shapes,
+            types,
             is_value,
             tree,
             imports,
             ids,
             words,
-            refs,
             values,
             holes,
             strings,
@@ -172,14 +176,14 @@ impl<'a> Page<'a> {
         })
     }
 
-    /// Whether the first instruction has this op and layout, and nothing else: no type, no id.
+    /// Whether the first instruction has this op and four numbers, and nothing else: no type, no id.
     #[cfg(feature = "spirv")]
-    pub fn starts_with(&self, op: u16, layout: crate::ir::layout::Layout) -> bool {
+    pub fn starts_with_four_numbers(&self, op: u16) -> bool {
         let template = self.shapes[self.tokens[0] as usize].template;
         use super::form::Traits;
         let extras = Traits::TYPED | Traits::VALUE | Traits::TEXT | Traits::LIST;
-        (template.first_word as u16, template.layout) == (op, layout.0)
-            && !template.traits.has(extras)
+        let kinds = 0o1111 * crate::ir::layout::Kind::U32 as u32;
+        (template.op(), template.kinds) == (op, kinds) && !template.traits().has(extras)
     }
 }
 
@@ -190,93 +194,40 @@ fn zeros(numbers: &[u32]) -> usize {
         .sum::<u32>() as usize
 }
 
-/// Reads `count` shapes and the forms that they introduce.
+/// Reads `count` shapes and the forms that they introduce, and counts those that give their type.
 fn read_shapes<'a>(
     input: &mut Cursor<'_>,
     count: usize,
     setting: &Setting,
     forms: &'a mut Vec<Template>,
     numbers: &mut Vec<u32>,
-) -> Result<Vec<Shape<'a>>> {
+) -> Result<(Vec<Shape<'a>>, usize)> {
     column::read(setting.level, input, count, numbers)?;
     forms.clear();
     for _ in 0..zeros(numbers) {
-        Template::push(forms, &Form::read(input)?)?;
+        Template::push(forms, &Form::read(input)?);
     }
 
     let (known, own) = (setting.priors.templates(), &forms[..]);
-    let mut shapes = Vec::with_capacity(count);
     let (mut defined, mut typed) = (known.len(), 0);
-    for &number in &*numbers {
+    if numbers.iter().fold(0, |max, &number| number.max(max)) as usize > known.len() + own.len() {
+        return Err(Error::malformed("a shape names no form"));
+    }
+    let shape = |&number: &u32| {
         defined += usize::from(number == 0);
         let at = select_unpredictable(number == 0, defined, number as usize) - 1;
-        let (table, at) = select_unpredictable(
-            at < known.len(),
-            (known, at),
-            (own, at.wrapping_sub(known.len())),
-        );
-        let template = table
-            .get(at)
-            .ok_or_else(|| Error::malformed("a shape names no form"))?;
-        typed += usize::from(template.type_in_shape);
-        shapes.push(Shape {
+        let later = own.get(at.wrapping_sub(known.len()));
+        let template = select_unpredictable(at < known.len(), known.get(at), later);
+        let template = template.expect("the numbers were checked");
+        typed += usize::from(template.ty != ShapeType::Nothing);
+        Shape {
             template,
-            ty: 0,
-            places: template.places,
-        });
-    }
-
-    column::read(setting.level, input, typed, numbers)?;
-    numbers.push(0);
-    let mut next = 0;
-    for shape in &mut shapes {
-        let takes = shape.template.type_in_shape;
-        shape.ty = shape
-            .template
-            .type_offset(select_unpredictable(takes, numbers[next], 0));
-        next += usize::from(takes);
-    }
-    Ok(shapes)
-}
-
-/// Turns tokens into indices of shapes, and notes the parents and the values. Gives the numbers
-/// of words, hole bytes, references and values.
-#[inline(never)]
-fn resolve(
-    tokens: &mut [u32],
-    weights: &[Weight],
-    parents: &mut Vec<u32>,
-    is_value: &mut Vec<u8>,
-) -> Option<[usize; 4]> {
-    let (mut totals, mut defined) = ([0; 4], 0);
-    parents.clear();
-    is_value.clear();
-    for (start, batch) in (0..)
-        .step_by(Weight::BATCH)
-        .zip(tokens.chunks_mut(Weight::BATCH))
-    {
-        let (mut sum, mut flags) = (0_u64, 0);
-        for token in &mut *batch {
-            defined += u32::from(*token == 0);
-            *token = select_unpredictable(*token == 0, defined, *token) - 1;
-            let Weight(weight) = *weights.get(*token as usize)?;
-            sum = sum.wrapping_add(weight);
-            flags = flags >> 1 | weight & Weight::FLAGS;
+            head: [0; 2],
+            ty: template.ty,
+            steps: template.steps,
         }
-        flags >>= Weight::BATCH - batch.len();
-        let (values, mut is_parent) = (flags as u32, (flags >> 32) as u32);
-        is_value.extend(values.to_le_bytes());
-        totals[3] += values.count_ones() as usize;
-        for (total, size) in totals.iter_mut().zip(Weight(sum).sizes()) {
-            *total += size;
-        }
-        while is_parent != 0 {
-            parents.push(start + is_parent.trailing_zeros());
-            is_parent &= is_parent - 1;
-        }
-    }
-    is_value.push(0);
-    Some(totals)
+    };
+    Ok((numbers.iter().map(shape).collect(), typed))
 }
 
 /// Reads a column of numbers that are each coded against the successor of the one before.

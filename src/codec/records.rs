@@ -7,10 +7,10 @@ use zerocopy::little_endian::U32;
 
 use super::expand::{Output, Word};
 use super::form::Traits;
-use super::order::STEP;
 use super::page::Page;
 use super::scratch::Work;
 use super::template::Template;
+use super::vector::STEP;
 use crate::ir::Op;
 use crate::ir::layout::{Kind, Layout};
 use crate::ir::record::Record;
@@ -20,10 +20,16 @@ use crate::{Error, ErrorKind, Result};
 impl Page<'_> {
     /// Appends the page's instructions to `tables`, whose spans must end where the page starts.
     /// The root's child run is the caller's to add.
-    pub fn append_to(&self, tables: &mut Tables<'_>, has_ids: bool, work: &mut Work) -> Result<()> {
+    pub fn append_to(
+        &mut self,
+        tables: &mut Tables<'_>,
+        has_ids: bool,
+        work: &mut Work,
+    ) -> Result<()> {
         let Work {
             names,
             words,
+            moulds,
             records,
             ids,
         } = work;
@@ -62,7 +68,9 @@ impl Page<'_> {
             operands: Vec::new(),
         };
         records.resize(self.tokens.len(), Record::new_zeroed());
-        packer.pack(self, records);
+        moulds.clear();
+        moulds.extend(self.shapes.iter().map(|shape| Mould::new(shape.template)));
+        packer.pack(self.tokens, moulds, records);
 
         heads.runs.to_mut().extend_from_slice(&self.tree.head_runs);
         bodies.runs.to_mut().extend_from_slice(&self.tree.body_runs);
@@ -123,6 +131,49 @@ impl Output for Tails<'_, '_> {
     }
 }
 
+/// What the records of one shape have in common.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mould {
+    /// The op and the layout.
+    head: u32,
+    /// All ones if there is a type, and in the words of the payload that hold operands.
+    masks: [u32; 3],
+    /// The kinds of the operands in the lanes, three bits each.
+    kinds: u32,
+    operands: u8,
+    leading_words: u8,
+    words: u8,
+    externals: u8,
+    has_tail: bool,
+    /// Whether there is a text, a list or more kinds than a layout spells.
+    is_long: bool,
+}
+
+impl Mould {
+    fn new(template: &Template) -> Self {
+        let (traits, kinds) = (template.traits(), template.kinds);
+        let (lanes, operands) = (traits.operand_lanes(), Layout::count(kinds));
+        let layout = match operands {
+            ..=Layout::MAX_SPELLED => Layout::spelled(kinds as u16),
+            _ if kinds == Layout::refs(operands) => Layout::REFS,
+            _ => Layout::MIXED,
+        };
+        let has_tail = traits.has(Traits::TEXT | Traits::LIST);
+        let masks = [traits.has(Traits::TYPED), lanes > 0, lanes > 1];
+        Self {
+            head: u32::from(template.op()) | u32::from(layout.0) << 16,
+            masks: masks.map(|is_set| u32::from(is_set).wrapping_neg()),
+            kinds,
+            operands: operands as u8,
+            leading_words: traits.leading_words() as u8,
+            words: traits.words() as u8,
+            externals: lanes as u8 * u8::from(lanes > Layout::INLINE_WORDS),
+            has_tail,
+            is_long: has_tail | (layout == Layout::MIXED),
+        }
+    }
+}
+
 /// Turns expanded words into records.
 struct Packer<'a, 't> {
     /// From the next instruction on, with room to read past any instruction's end.
@@ -136,84 +187,60 @@ struct Packer<'a, 't> {
 }
 
 impl Packer<'_, '_> {
-    /// Fills `records`, one for each instruction of `page`.
-    fn pack(&mut self, page: &Page<'_>, records: &mut [Record]) {
-        let mut insts = page
-            .tokens
-            .iter()
-            .map(|&token| page.shapes[token as usize].template)
-            .zip(records);
-        // A byte of a list gives at most two words and their kinds, and a text one word.
-        // With room for the lanes of every instruction, writing them needs no branch.
-        let (mut end, room) = (
-            self.pools.externals.len(),
-            page.words + 3 * page.lists.len() + 2 * page.tokens.len() + 8,
-        );
-        let mut spare = std::mem::take(self.pools.externals.to_mut());
-        spare.resize(end + room, U32::ZERO);
+    /// Fills `records`, one for each of `tokens`.
+    fn pack(&mut self, tokens: &[u32], moulds: &[Mould], records: &mut [Record]) {
+        let all = tokens.iter().map(|&token| &moulds[token as usize]);
+        let mut insts = all.zip(records);
         loop {
-            let (mut words, externals) = (self.words, &mut spare[..]);
-            let long = insts.find_map(|(template, record)| {
-                if template.traits.has(Traits::TEXT | Traits::LIST)
-                    | (template.layout == Layout::MIXED.0)
-                {
-                    return Some((template, record));
+            let (mut words, externals) = (self.words, self.pools.externals.to_mut());
+            let long = insts.find_map(|(mould, record)| {
+                if mould.is_long {
+                    return Some((mould, record));
                 }
-                let (window, count) = (&words[..16], template.traits.operand_lanes());
-                let first = 1 + template.places.lanes_at();
+                let window = &words[..16];
+                let first = usize::from(mould.leading_words % 4);
                 let lanes: [_; 8] = std::array::from_fn(|at| U32::new(window[first + at].get()));
-                externals[end..end + 8].copy_from_slice(&lanes);
-                let inline = [0, 1].map(|at| lanes[at].get() * u32::from(at < count));
-                let is_external = count > Layout::INLINE_WORDS;
-                let external = [end as u32, template.operands.into()];
+                let start = externals.len();
+                externals.extend_from_slice(&lanes);
+                externals.truncate(start + usize::from(mould.externals));
+                let inline = [0, 1].map(|at| lanes[at].get() & mould.masks[1 + at]);
+                let external = [start as u32, mould.operands.into()];
                 *record = Record {
-                    op: (template.first_word as u16).into(),
-                    layout: template.layout.into(),
-                    ty: (window[1].get() * template.places.type_at() as u32).into(),
-                    payload: select_unpredictable(is_external, external, inline).map(U32::new),
+                    op: (mould.head as u16).into(),
+                    layout: ((mould.head >> 16) as u16).into(),
+                    ty: (window[1].get() & mould.masks[0]).into(),
+                    payload: select_unpredictable(mould.externals > 0, external, inline)
+                        .map(U32::new),
                 };
-                end += count * usize::from(is_external);
-                words = &words[first + count..];
+                words = &words[usize::from(mould.words % 16)..];
                 None
             });
             self.words = words;
-            let Some((template, record)) = long else {
-                break;
-            };
-            *record = self.pack_long(template);
-            if let taken @ 1.. = self.pools.externals.len() {
-                spare[end..end + taken].copy_from_slice(&self.pools.externals);
-                self.pools.externals.to_mut().clear();
-                record.payload[0].set(end as u32);
-                end += taken;
-            }
+            let Some((mould, record)) = long else { break };
+            *record = self.pack_long(mould);
         }
-        spare.truncate(end);
-        self.pools.externals = spare.into();
     }
 
-    /// The record of an instruction with a text, a list or many kinds. Its external words go to
-    /// the pools, which must have none.
+    /// The record of an instruction with a text, a list or many kinds.
     #[inline(never)]
-    fn pack_long(&mut self, template: &Template) -> Record {
-        let ty = self.words[1].get() * template.places.type_at() as u32;
-        let first = 1 + template.places.lanes_at();
+    fn pack_long(&mut self, mould: &Mould) -> Record {
+        let ty = self.words[1].get() & mould.masks[0];
         self.kinds.clear();
-        let lanes = (0..template.operands).map(|at| template.kinds >> (3 * at));
+        let lanes = (0..mould.operands).map(|at| mould.kinds >> (3 * at));
         self.kinds.extend(lanes.filter_map(Kind::from_bits));
-        let mut len = first + template.traits.operand_lanes();
-        if template.traits.has(Traits::TEXT | Traits::LIST)
+        let mut len = mould.words.into();
+        if mould.has_tail
             && let Some(&(words, kinds_end)) = self.tail_ends.next()
         {
             self.kinds
                 .extend(&self.tail_kinds[self.taken_kinds..kinds_end]);
             (len, self.taken_kinds) = (words, kinds_end);
         }
+        let operands = &self.words[mould.leading_words.into()..len];
         self.operands.clear();
-        self.operands
-            .extend(self.words[first..len].iter().map(|word| word.get()));
+        self.operands.extend(operands.iter().map(|word| word.get()));
         self.words = &self.words[len..];
-        let op = Op(template.first_word as u16);
+        let op = Op(mould.head as u16);
         self.pools.push_record(op, ty, &self.kinds, &self.operands)
     }
 }

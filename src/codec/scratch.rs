@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use super::expand::{Names, Word};
 use super::page::Buffers;
+use super::records::Mould;
 use crate::ir::record::Record;
 
 /// The most bytes of decoded slices, and words of one page, after which a thread keeps its buffers.
@@ -27,6 +28,7 @@ pub(crate) struct Scratch {
 pub(crate) struct Work {
     pub names: Names,
     pub words: Vec<Word>,
+    pub moulds: Vec<Mould>,
     /// Records in stream order.
     pub records: Vec<Record>,
     /// The original ids of heads and of descendants.

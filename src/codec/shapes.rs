@@ -1,20 +1,16 @@
-//! The encoder's tables of forms and shapes.
+//! Finds the shapes of a page's instructions, and their forms.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
 use fearless_simd::{Level, dispatch, prelude::*, u32x8};
+use foldhash::HashMap;
 
-use super::form::{Form, LANES, Lane, Traits};
+use super::form::{Form, LANES, Lane, Size};
+use super::lanes::Head;
 use super::priors::Priors;
-
-/// A form as the encoder's vectors hold it. As a shape, lane 0 has the type's number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Key {
-    lanes: [u32; LANES],
-    /// The op, traits and context.
-    head: u32,
-}
+use super::vector::grow;
 
 /// Random, so that no input can be made to collide. The output does not depend on them.
 static FACTORS: LazyLock<[u32; LANES + 1]> = LazyLock::new(|| {
@@ -22,248 +18,177 @@ static FACTORS: LazyLock<[u32; LANES + 1]> = LazyLock::new(|| {
     std::array::from_fn(|lane| random.hash_one(lane) as u32 | 1)
 });
 
-impl Key {
-    const CONTEXT_SHIFT: u32 = 26;
+/// For each number of operand lanes, all ones in the lanes in use.
+static IN_USE: [[u32; LANES]; LANES] = {
+    let (mut masks, mut at) = ([[0; LANES]; LANES], 0);
+    while at < LANES * LANES {
+        if at % LANES <= at / LANES {
+            masks[at / LANES][at % LANES] = u32::MAX;
+        }
+        at += 1;
+    }
+    masks
+};
 
-    #[inline(always)]
-    pub fn new(op: u16, traits: u16, context: usize, lanes: [u32; LANES]) -> Self {
-        let head =
-            u32::from(op) | u32::from(traits) << 16 | (context as u32) << Self::CONTEXT_SHIFT;
-        Self { lanes, head }
+/// The table is so sparse that a lookup nearly always ends at its first slot.
+const SLOTS_PER_INST: usize = 4;
+
+/// A form as plain words, which are quick to hash and compare.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Key {
+    lanes: [u32; LANES],
+    head: Head,
+}
+
+impl Key {
+    pub fn new(form: &Form) -> Self {
+        Self {
+            lanes: form.lanes.map(|lane| lane.0),
+            head: Head::of(form),
+        }
     }
 
     fn form(&self) -> Form {
         Form {
-            op: self.head as u16,
-            traits: Traits(((self.head % (1 << Self::CONTEXT_SHIFT)) >> 16) as u16),
-            context: (self.head >> Self::CONTEXT_SHIFT) as u8,
+            op: self.head.op(),
+            traits: self.head.traits(),
+            context: self.head.context(),
             lanes: self.lanes.map(Lane),
         }
     }
-
-    #[inline(always)]
-    fn hash<S: Simd>(&self, simd: S, factors: &[u32; LANES + 1]) -> u32 {
-        let lanes = u32x8::load_array_ref(simd, &self.lanes);
-        let products = lanes * u32x8::from_slice(simd, &factors[..LANES]);
-        let mixed = (products ^ (products >> 15)).reduce_sum();
-        (mixed ^ self.head).wrapping_mul(factors[LANES])
-    }
-
-    #[inline(always)]
-    fn matches<S: Simd>(&self, simd: S, other: &Self) -> bool {
-        let vector = |key: &Self| u32x8::load_array_ref(simd, &key.lanes);
-        vector(self).simd_eq(vector(other)).all_true() & (self.head == other.head)
-    }
 }
 
-/// How to gather an instruction's holes from its lanes' numbers.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Gather {
-    /// For each byte of the holes, its place among the bytes of the numbers.
-    pub bytes: [u8; 16],
-    pub len: u8,
-}
-
-impl Gather {
+impl Hash for Key {
     #[inline]
-    fn new(form: &Form) -> Self {
-        let mut bytes = [0; 4 * LANES + 4];
-        let mut len = 0;
-        for (lane, at) in form.lanes.iter().zip(0..) {
-            let places = u32::from_ne_bytes([0, 1, 2, 3]) + 0x0404_0404 * at;
-            bytes[len..len + 4].copy_from_slice(&places.to_le_bytes());
-            len += lane.size().hole_bytes();
-        }
-        Self {
-            bytes: std::array::from_fn(|at| bytes[at]),
-            len: len as u8,
-        }
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let [low, high]: [u128; 2] = zerocopy::transmute!(self.lanes);
+        state.write_u128(low);
+        state.write_u128(high);
+        state.write_u32(self.head.0);
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Entry {
-    key: Key,
-    hash: u32,
-    gather: Gather,
-}
-
-/// Forms or shapes, numbered from 1 in the order in which they were added.
-///
-/// It is kept so sparse that a lookup nearly always ends at its first slot.
-#[derive(Debug)]
-pub(super) struct Table {
-    entries: Vec<Entry>,
-    /// Numbers of entries, or 0, by the top bits of their hashes. The length is a power of two.
-    slots: Vec<u32>,
-}
-
-impl Default for Table {
-    fn default() -> Self {
-        Self {
-            entries: Vec::new(),
-            slots: vec![0; Self::MIN_SLOTS],
-        }
-    }
-}
-
-impl Table {
-    const MIN_SLOTS: usize = 4096;
-    const SLOTS_PER_ENTRY: usize = 8;
-
-    /// The table of these forms, which must be valid.
-    pub fn of(forms: impl Iterator<Item = Form>) -> Self {
-        let mut table = Self::default();
-        for form in forms {
-            let key = Key::new(
-                form.op,
-                form.traits.0,
-                form.context.into(),
-                form.lanes.map(|lane| lane.0),
-            );
-            let hash = dispatch!(Level::baseline(), simd => key.hash(simd, &FACTORS));
-            let gather = Gather::new(&form);
-            table.add(Entry { key, hash, gather });
-        }
-        table
-    }
-
-    #[inline(always)]
-    fn first_slot(&self, hash: u32) -> usize {
-        ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize
-    }
-
-    #[inline(always)]
-    fn find<S: Simd>(&self, simd: S, key: &Key, hash: u32) -> Option<(u32, Gather)> {
-        let mut slot = self.first_slot(hash);
-        loop {
-            let number = self.slots[slot];
-            let entry = self.entries.get((number as usize).wrapping_sub(1))?;
-            if entry.key.matches(simd, key) {
-                return Some((number, entry.gather));
-            }
-            slot = (slot + 1) & (self.slots.len() - 1);
-        }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, entry: Entry) {
-        self.entries.push(entry);
-        if self.entries.len() * Self::SLOTS_PER_ENTRY > self.slots.len() {
-            self.grow();
-        }
-        self.place(entry.hash, self.entries.len() as u32);
-    }
-
-    #[inline(always)]
-    fn place(&mut self, hash: u32, number: u32) {
-        let mut slot = self.first_slot(hash);
-        while self.slots[slot] != 0 {
-            slot = (slot + 1) & (self.slots.len() - 1);
-        }
-        self.slots[slot] = number;
-    }
-
-    /// Doubles the slots, and places all entries but the last anew.
-    #[cold]
-    fn grow(&mut self) {
-        let slots = 2 * self.slots.len();
-        self.slots.clear();
-        self.slots.resize(slots, 0);
-        for number in 1..self.entries.len() {
-            self.place(self.entries[number - 1].hash, number as u32);
-        }
-    }
-
-    fn clear(&mut self) {
-        self.entries.clear();
-        self.slots.truncate(Self::MIN_SLOTS);
-        self.slots.fill(0);
-    }
+/// A form, in which lane 0 has the number of the type.
+#[derive(Clone, Copy, Debug, Default)]
+struct Shape {
+    lanes: [u32; LANES],
+    head: Head,
+    slot: u32,
 }
 
 /// The shapes of one page, and the streams that define them.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Shapes {
-    factors: [u32; LANES + 1],
-    shapes: Table,
-    forms: Table,
-    /// For each shape, 0 for a new form or one more than the number of its form.
+    pub tokens: Vec<u32>,
+    /// For each shape, the number of its form, or 0 for a new one.
     pub form_numbers: Vec<u32>,
     pub new_forms: Vec<u8>,
     pub types: Vec<u32>,
-}
-
-impl Default for Shapes {
-    fn default() -> Self {
-        Self {
-            factors: *FACTORS,
-            shapes: Table::default(),
-            forms: Table::default(),
-            form_numbers: Vec::new(),
-            new_forms: Vec::new(),
-            types: Vec::new(),
-        }
-    }
+    /// By number, from 1.
+    shapes: Vec<Shape>,
+    /// Numbers of shapes by the top bits of their hashes. All are 0 between pages.
+    slots: Vec<u32>,
+    /// The numbers of the page's own forms.
+    forms: HashMap<Key, u32>,
 }
 
 impl Shapes {
-    pub fn clear(&mut self) {
-        self.shapes.clear();
-        self.forms.clear();
-        self.form_numbers.clear();
-        self.new_forms.clear();
-        self.types.clear();
+    /// Finds the shapes of the instructions that have these `heads` and classified `lanes`.
+    pub fn find(&mut self, level: Level, heads: &[Head], lanes: &[u32], priors: &Priors) {
+        dispatch!(level, simd => {
+            let shapes = self.tokenize(simd, heads, lanes);
+            self.define(simd, shapes, priors);
+        });
     }
 
+    /// Tells the number of shapes.
     #[inline(always)]
-    pub fn hash<S: Simd>(&self, simd: S, shape: &Key) -> u32 {
-        shape.hash(simd, &self.factors)
-    }
-
-    /// The token for `shape`, which is defined if it is new.
-    #[inline(always)]
-    pub fn token<S: Simd>(
-        &mut self,
-        simd: S,
-        shape: &Key,
-        hash: u32,
-        priors: &Priors,
-    ) -> (u32, Gather) {
-        if let Some(found) = self.shapes.find(simd, shape, hash) {
-            return found;
+    fn tokenize<S: Simd>(&mut self, simd: S, heads: &[Head], lanes: &[u32]) -> usize {
+        let size = (SLOTS_PER_INST * heads.len()).next_power_of_two();
+        grow(&mut self.slots, size);
+        grow(&mut self.shapes, heads.len() + 1);
+        self.tokens.resize(heads.len(), 0);
+        let (factors, last_factor) = (u32x8::from_slice(simd, &FACTORS[..LANES]), FACTORS[LANES]);
+        // Hashing first makes the table's addresses known early.
+        let mut lane = 0;
+        for (&head, slot) in heads.iter().zip(&mut self.tokens) {
+            let products = in_use(simd, head, lanes, lane) * factors;
+            let mixed = (products ^ (products >> 15)).reduce_sum();
+            let hash = (mixed ^ head.0).wrapping_mul(last_factor);
+            *slot = ((u64::from(hash) * size as u64) >> 32) as u32;
+            lane += head.lanes() as u32;
         }
 
-        let ty = Lane(shape.lanes[0]);
-        let without_type = u32x8::from_fn(simd, |lane| if lane == 0 { 0xff } else { u32::MAX });
-        let lanes = (u32x8::load_array_ref(simd, &shape.lanes) & without_type).to_array();
-        let key = Key { lanes, ..*shape };
-        let form_hash = key.hash(simd, &self.factors);
-        let known = priors.table();
-        let (number, gather) = if let Some(found) = known.find(simd, &key, form_hash) {
-            found
-        } else if let Some((number, gather)) = self.forms.find(simd, &key, form_hash) {
-            (known.entries.len() as u32 + number, gather)
-        } else {
-            let form = key.form();
-            let gather = Gather::new(&form);
-            form.write(&mut self.new_forms);
-            self.forms.add(Entry {
-                key,
-                hash: form_hash,
-                gather,
-            });
-            (0, gather)
-        };
-        self.form_numbers.push(number);
-        let types = self.types.len() + usize::from(ty.size() == super::form::Size::Constant);
-        self.types.push(ty.constant());
-        self.types.truncate(types);
-        self.shapes.add(Entry {
-            key: *shape,
-            hash,
-            gather,
-        });
-        (0, gather)
+        let (slots, shapes) = (&mut self.slots[..size], &mut self.shapes[..=heads.len()]);
+        let (mut lane, mut next) = (0, 1);
+        for (&head, token) in heads.iter().zip(&mut self.tokens) {
+            let (key, mut slot) = (in_use(simd, head, lanes, lane), *token);
+            lane += head.lanes() as u32;
+            // Whether a shape is new cannot be predicted, so both cases take one path.
+            let found = loop {
+                let lanes = key.to_array();
+                shapes[next as usize] = Shape { lanes, head, slot };
+                let entry = &mut slots[slot as usize];
+                let found = *entry;
+                *entry = select_unpredictable(found == 0, next, found);
+                let shape = &shapes[*entry as usize];
+                if shape.head == head
+                    && u32x8::load_array_ref(simd, &shape.lanes)
+                        .simd_eq(key)
+                        .all_true()
+                {
+                    break found;
+                }
+                std::hint::cold_path();
+                slot = (slot + 1) % size as u32;
+            };
+            *token = found;
+            next += u32::from(found == 0);
+        }
+        next as usize - 1
     }
+
+    /// Writes the definitions of the `shapes`, and empties the table.
+    #[inline(always)]
+    fn define<S: Simd>(&mut self, simd: S, shapes: usize, priors: &Priors) {
+        self.forms.clear();
+        self.new_forms.clear();
+        self.form_numbers.resize(shapes, 0);
+        self.types.resize(shapes, 0);
+        let (known, mut typed) = (priors.numbers(), 0);
+        let without_type = u32x8::from_fn(simd, |lane| if lane == 0 { 0xff } else { u32::MAX });
+        for (shape, number) in self.shapes[1..].iter().zip(&mut self.form_numbers) {
+            let Shape { head, slot, .. } = *shape;
+            self.slots[slot as usize] = 0;
+            let ty = Lane(shape.lanes[0]);
+            self.types[typed] = ty.constant();
+            typed += usize::from(ty.size() == Size::Constant);
+
+            let lanes = u32x8::load_array_ref(simd, &shape.lanes) & without_type;
+            let is_delta = (lanes & (Lane::KIND_STEP - 1)).simd_gt(Lane::FIRST_DELTA - 1);
+            let form = Key {
+                lanes: lanes.to_array(),
+                head: head.of_form(is_delta.any_true()),
+            };
+            *number = match known.get(&form) {
+                Some(&number) => number,
+                None => {
+                    let next = (known.len() + self.forms.len() + 1) as u32;
+                    let number = *self.forms.entry(form).or_insert(next);
+                    if number == next {
+                        form.form().write(&mut self.new_forms);
+                    }
+                    number * u32::from(number != next)
+                }
+            };
+        }
+        self.types.truncate(typed);
+    }
+}
+
+/// The lanes from `first` on that an instruction with this `head` uses, and zeros.
+#[inline(always)]
+fn in_use<S: Simd>(simd: S, head: Head, lanes: &[u32], first: u32) -> u32x8<S> {
+    let mask = u32x8::load_array_ref(simd, &IN_USE[head.traits().operand_lanes()]);
+    u32x8::from_slice(simd, &lanes[first as usize..first as usize + LANES]) & mask
 }

@@ -1,163 +1,108 @@
 //! Forms compiled for the vector decoder.
 //!
 //! An instruction expands to words in the order of SPIR-V, for every dialect: a word of length
-//! and op, the type's name if it has one, its own name if it is a value, and the operands.
+//! and op, the type's name if it has one, its own name if it is a value, and the operands. One
+//! vector makes up to eight of them. The few forms that need more are a chain of templates.
 
-use super::form::{Base, Form, LANES, Lane, MAX_HOLE_BYTES, Traits};
-use crate::ir::layout::{Kind, Layout};
-use crate::{Error, Result};
+use super::form::{Base, Form, LANES, Lane, Size, Traits};
+use super::vector::STEP;
+use crate::ir::layout::Kind;
 
-/// The places of the bases in the decoder's vector of them. The others hold zero.
+/// The places of the bases in the decoder's vector of them. Place 0 holds zero.
 pub(super) const SCOPE_SLOT: usize = 1;
 pub(super) const HERE_SLOT: usize = 2;
+/// Holds the same as [`HERE_SLOT`], for lanes that count backwards.
+pub(super) const BACK_SLOT: usize = 3;
 
-/// A shuffle that takes nothing: the decoder clears the byte after the longest run of holes.
-const NO_HOLE: u32 = u32::from_le_bytes([MAX_HOLE_BYTES as u8; 4]);
+/// The most bytes of holes that one template takes. The decoder clears the byte after them.
+pub(super) const MAX_HOLE_BYTES: usize = 15;
 
-/// The sizes of one instruction, packed so that one addition sums them all.
+/// How far a template's window of last words can start before those of its context.
+pub(super) const CONTEXT_LEAD: usize = 2;
+
+/// The traits and sizes of a whole form in one word, which vectors can test and sum.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Weight(pub u64);
+pub(super) struct Weight(pub u32);
 
 impl Weight {
-    /// How many weights are summed at a time.
-    pub const BATCH: usize = 32;
-    const BITS: u32 = 10;
-    /// The flags, each at the top of a half. Their sums are of no use.
-    pub const FLAGS: u64 = 1 << 63 | 1 << 31;
+    /// What a value adds to the next value number.
+    pub const VALUE: u32 = 1;
+    pub const PARENT: u32 = (Traits::PARENT as u32) << Self::TRAITS_SHIFT;
+    /// Twice the words in the low half, and the bytes of the holes in the high one.
+    pub const SIZES: u32 = 0x003f_001e;
+    const TRAITS_SHIFT: u32 = 22;
 
-    /// Words, hole bytes and references.
     #[inline]
-    fn new(sizes: [u8; 3], value: bool, parent: bool) -> Self {
-        let sizes = sizes
-            .iter()
-            .rfold(0, |all, &size| all << Self::BITS | u64::from(size));
-        Self(sizes | u64::from(value) << 31 | u64::from(parent) << 63)
+    fn new(traits: Traits, hole_bytes: usize) -> Self {
+        let sizes = traits.words() << 1 | hole_bytes << 16;
+        let value = u32::from(traits.has(Traits::VALUE));
+        Self(u32::from(traits.0) << Self::TRAITS_SHIFT | sizes as u32 | value)
     }
 
+    /// The words and the bytes of holes in a sum of [`Self::SIZES`].
     #[inline]
-    pub fn sizes(self) -> [usize; 3] {
-        std::array::from_fn(|at| (self.0 >> (Self::BITS * at as u32)) as usize % (1 << Self::BITS))
+    pub fn sizes(sum: u32) -> [usize; 2] {
+        [usize::from(sum as u16 >> 1), (sum >> 16) as usize]
     }
 }
 
-/// All that decides where an instruction's words go and where the next one's come from, in one
-/// register. Each field is so narrow that it needs no bounds check.
+/// How far a template moves the decoder on.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Places(u32);
-
-impl Places {
-    const SPECIAL: u32 = 1 << 31;
-
-    #[inline]
-    fn new([words, hole_bytes, refs]: [u8; 3], typed: bool, value: bool, special: bool) -> Self {
-        let (typed, value) = (u8::from(typed), u8::from(value));
-        let fields = [
-            words,
-            hole_bytes,
-            refs,
-            value,
-            typed,
-            value << typed,
-            typed + value,
-        ];
-        let places = fields
-            .iter()
-            .rfold(0, |all, &field| all << 4 | u32::from(field));
-        Self(places | (Self::SPECIAL * u32::from(special)))
-    }
-
-    #[inline(always)]
-    fn field(self, at: u32, bits: u32) -> usize {
-        (self.0 >> (4 * at)) as usize % (1 << bits)
-    }
-
-    /// The number of words, without text and list.
-    #[inline(always)]
-    pub fn words(self) -> usize {
-        self.field(0, 4)
-    }
-
-    #[inline(always)]
-    pub fn hole_bytes(self) -> usize {
-        self.field(1, 4)
-    }
-
-    /// The number of references, with the type.
-    #[inline(always)]
-    pub fn refs(self) -> usize {
-        self.field(2, 4)
-    }
-
-    /// 1 for a value, or 0.
-    #[inline(always)]
-    pub fn values(self) -> usize {
-        self.field(3, 1)
-    }
-
-    /// The word of the type. Without one it is 0, which is overwritten last.
-    #[inline(always)]
-    pub fn type_at(self) -> usize {
-        self.field(4, 1)
-    }
-
-    /// The word of the instruction's own name, or 0.
-    #[inline(always)]
-    pub fn name_at(self) -> usize {
-        self.field(5, 2)
-    }
-
-    /// The word before the operands, where lane 0 lands.
-    #[inline(always)]
-    pub fn lanes_at(self) -> usize {
-        self.field(6, 2)
-    }
-
-    /// Whether there are deltas, a text, a list or a scope.
-    #[inline(always)]
-    pub fn is_special(self) -> bool {
-        self.0 & Self::SPECIAL != 0
-    }
+#[repr(C, align(4))]
+pub(super) struct Steps {
+    pub words: u8,
+    /// The words that hold value numbers.
+    pub refs: u8,
+    pub hole_bytes: u8,
+    /// Whether there are deltas, a further template, a text, a list or a scope.
+    pub is_special: bool,
 }
 
-/// All that the decoder needs for the instructions of one form.
+/// What a shape adds to the word of the type.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum ShapeType {
+    #[default]
+    Nothing,
+    /// Its number, as the type depends on where the instruction stands.
+    Number,
+    /// The name of the value with its number.
+    Name,
+}
+
+/// All that the decoder needs for the instructions of one form. It fills two cache lines.
 #[derive(Clone, Debug, Default)]
 #[repr(C, align(64))]
 pub(crate) struct Template {
+    /// The shuffle that takes each word's number from the holes.
+    pub(super) holes: [u32; STEP],
+    /// The shuffle that takes each word's base from the vector of bases.
+    pub(super) bases: [u32; STEP],
+    /// What is added to each number.
+    pub(super) constants: [u32; STEP],
+    /// The places of the words that hold value numbers.
+    pub(super) refs: [u8; STEP],
+    /// What makes the rest of the words.
+    pub(super) next: Option<Box<Template>>,
+    pub(super) steps: Steps,
+    /// Zero but in the first template of a form, like `kinds` and `ty`.
     pub(super) weight: Weight,
-    /// The first word: the length, without text and list, and the op.
-    pub(super) first_word: u32,
-    /// What it adds to the next value number.
-    pub(super) step: u32,
     /// The kinds of the operands in the lanes, three bits each.
     pub(super) kinds: u32,
-    pub(super) places: Places,
-    pub(super) traits: Traits,
-    /// The layout, if text and list add no operands.
-    pub(super) layout: u16,
-    /// The number of operands in the lanes.
-    pub(super) operands: u8,
-    /// A bit for each lane that is a delta.
+    /// Where the last values of these words lie among those of all contexts.
+    pub(super) context: u16,
+    /// A bit for each word that is a delta.
     pub(super) deltas: u8,
-    pub(super) context: u8,
-    pub(super) type_in_shape: bool,
-    /// The shuffle that takes each lane's number from the holes.
-    pub(super) holes: [u32; LANES],
-    /// The shuffle that takes each lane's base from the vector of bases.
-    pub(super) bases: [u32; LANES],
-    /// All ones in the lanes that count backwards.
-    pub(super) negate: [u32; LANES],
-    pub(super) constants: [u32; LANES],
-    /// The places of the references among the instruction's words.
-    pub(super) refs: [u32; LANES],
+    pub(super) ty: ShapeType,
 }
 
 /// What a lane's base and size come to.
 #[derive(Clone, Copy)]
 struct Recipe {
-    /// All ones in the bytes that its hole fills.
-    taken: u32,
+    /// All ones in the bytes that its hole leaves empty.
+    empty: u32,
     base: u32,
-    negate: u32,
+    /// What its number must gain once the instruction has raised the next value number.
+    if_raised: i8,
     hole_bytes: u8,
     is_delta: bool,
 }
@@ -175,19 +120,16 @@ static RECIPES: [Recipe; Lane::KIND_STEP as usize] = {
 impl Recipe {
     const fn of(lane: Lane) -> Self {
         let hole_bytes = lane.size().hole_bytes();
-        let slot = match lane.base() {
-            Some(Base::Scope) => SCOPE_SLOT,
-            Some(Base::Back | Base::Ahead) => HERE_SLOT,
-            _ => 0,
+        let (slot, if_raised) = match lane.base() {
+            Some(Base::Scope) => (SCOPE_SLOT, 0),
+            Some(Base::Ahead) => (HERE_SLOT, -1),
+            Some(Base::Back) => (BACK_SLOT, 1),
+            _ => (0, 0),
         };
         Self {
-            taken: ((1_u64 << (8 * hole_bytes)) - 1) as u32,
+            empty: (u64::MAX << (8 * hole_bytes)) as u32,
             base: u32::from_ne_bytes([0, 1, 2, 3]) + 0x0404_0404 * slot as u32,
-            negate: if matches!(lane.base(), Some(Base::Back)) {
-                u32::MAX
-            } else {
-                0
-            },
+            if_raised,
             hole_bytes: hole_bytes as u8,
             is_delta: matches!(lane.base(), Some(Base::Delta)),
         }
@@ -197,60 +139,96 @@ impl Recipe {
 impl Template {
     /// Compiles `form` onto the end of `templates`, where it is built in place.
     #[inline]
-    pub fn push(templates: &mut Vec<Self>, form: &Form) -> Result<()> {
-        let template = templates.push_mut(Self::default());
-        let traits = form.traits;
-        let (typed, value) = (traits.has(Traits::TYPED), traits.has(Traits::VALUE));
-        let before_operands = u32::from(typed) + u32::from(value);
-        let (mut hole_bytes, mut refs, mut deltas, mut kinds, mut operands) = (0, 0, 0, 0, 0);
-        // A lane that is not in use is zero, which compiles to nothing.
-        for (at, lane) in form.lanes.iter().enumerate() {
-            let recipe = &RECIPES[(lane.0 % Lane::KIND_STEP) as usize];
-            let bytes = 0x0302_0100 + 0x0101_0101 * u32::from(hole_bytes);
-            template.holes[at] = bytes & recipe.taken | NO_HOLE & !recipe.taken;
-            template.bases[at] = recipe.base;
-            template.negate[at] = recipe.negate;
-            template.constants[at] = (lane.constant() ^ recipe.negate).wrapping_sub(recipe.negate);
-            hole_bytes += recipe.hole_bytes;
-            deltas |= u8::from(recipe.is_delta) << at;
-
-            let kind = lane.0 / Lane::KIND_STEP % 8;
-            template.refs[refs % LANES] = if at == 0 {
-                1
-            } else {
-                before_operands + at as u32
-            };
-            refs += usize::from(kind == Kind::Ref as u32);
-            if at > 0 {
-                kinds |= kind << (3 * operands);
-                operands += u8::from(kind != 0);
-            }
-        }
-        if usize::from(hole_bytes) > MAX_HOLE_BYTES {
-            return Err(Error::malformed("the holes of a form are too wide"));
-        }
-
-        let words = 1 + before_operands as u8 + traits.operand_lanes() as u8;
-        let parent = traits.has(Traits::PARENT);
-        template.weight = Weight::new([words, hole_bytes, refs as u8], value, parent);
-        template.first_word = u32::from(words) << 16 | u32::from(form.op);
-        let special = (deltas != 0) | traits.has(Traits::TEXT | Traits::LIST | Traits::SCOPE);
-        template.places = Places::new([words, hole_bytes, refs as u8], typed, value, special);
-        template.step = value.into();
-        (template.traits, template.kinds, template.operands) = (traits, kinds, operands);
-        (template.deltas, template.context) = (deltas, form.context);
-        template.type_in_shape = form.type_in_shape();
-        template.layout = match usize::from(operands) {
-            ..=Layout::MAX_SPELLED => Layout::spelled(kinds as u16).0,
-            operands if operands + usize::from(typed) == refs => Layout::REFS.0,
-            _ => Layout::MIXED.0,
+    pub fn push(templates: &mut Vec<Self>, form: &Form) {
+        let (traits, ty) = (form.traits, form.lanes[0]);
+        let value = traits.has(Traits::VALUE);
+        let first = templates.push_mut(Self::default());
+        first.holes = [u32::from_ne_bytes([MAX_HOLE_BYTES as u8; 4]); STEP];
+        first.bases = [RECIPES[0].base; STEP];
+        first.constants[0] = (traits.words() as u32) << 16 | u32::from(form.op);
+        first.steps.words = 1;
+        first.steps.is_special = traits.has(Traits::TEXT | Traits::LIST | Traits::SCOPE);
+        first.ty = match (ty.size(), ty.base()) {
+            (Size::Constant, Some(Base::Zero)) => ShapeType::Name,
+            (Size::Constant, _) => ShapeType::Number,
+            _ => ShapeType::Nothing,
         };
-        Ok(())
+
+        let context = CONTEXT_LEAD + LANES * usize::from(form.context);
+        if traits.has(Traits::TYPED) {
+            first.add(ty, context, false);
+            first.steps.refs -= u8::from(first.ty == ShapeType::Name);
+        }
+        if value {
+            first.add(Lane::new(Kind::Ref, Base::Ahead, Size::Empty), 0, false);
+        }
+        let (mut last, mut raised) = (&mut *first, false);
+        let (mut kinds, mut shift, mut hole_bytes) = (0, 0, ty.size().hole_bytes());
+        for (at, &lane) in (1..=traits.operand_lanes()).zip(&form.lanes[1..]) {
+            if !last.takes(lane, context + at) {
+                (last, raised) = (last.extend(), value);
+            }
+            last.add(lane, context + at, raised);
+            hole_bytes += usize::from(lane.recipe().hole_bytes);
+            let kind = lane.0 / Lane::KIND_STEP % 8;
+            kinds |= kind << shift;
+            shift += 3 * u32::from(kind != 0);
+        }
+        (first.weight, first.kinds) = (Weight::new(traits, hole_bytes), kinds);
     }
 
-    /// What to add to lane 0 for a shape whose result type has this number.
+    /// Whether there is room for `lane`, whose last value lies at `last_at`.
     #[inline]
-    pub(super) fn type_offset(&self, number: u32) -> u32 {
-        (number ^ self.negate[0]).wrapping_sub(self.negate[0])
+    fn takes(&self, lane: Lane, last_at: usize) -> bool {
+        let (Steps { words, .. }, recipe) = (self.steps, lane.recipe());
+        let in_step = usize::from(self.context) + usize::from(words) == last_at;
+        (usize::from(words) < STEP)
+            & (usize::from(self.steps.hole_bytes + recipe.hole_bytes) <= MAX_HOLE_BYTES)
+            & (!recipe.is_delta | (self.deltas == 0) | in_step)
+    }
+
+    /// Makes `lane` the next word.
+    #[inline(always)]
+    fn add(&mut self, lane: Lane, last_at: usize, raised: bool) {
+        let (steps, recipe) = (&mut self.steps, lane.recipe());
+        let at = usize::from(steps.words) % STEP;
+        let bytes = 0x0302_0100 + 0x0101_0101 * u32::from(steps.hole_bytes);
+        self.holes[at] = (bytes | recipe.empty) & u32::from_ne_bytes([MAX_HOLE_BYTES as u8; 4]);
+        self.bases[at] = recipe.base;
+        let gain = i32::from(recipe.if_raised) * i32::from(raised);
+        self.constants[at] = lane.constant().wrapping_add_signed(gain);
+        self.refs[usize::from(steps.refs) % STEP] = steps.words;
+        if recipe.is_delta {
+            self.deltas |= 1 << at;
+            self.context = (last_at - at) as u16;
+            steps.is_special = true;
+        }
+        steps.refs += u8::from(lane.kind() == Some(Kind::Ref));
+        steps.hole_bytes += recipe.hole_bytes;
+        steps.words += 1;
+    }
+
+    /// Starts the next template of the chain.
+    #[cold]
+    fn extend(&mut self) -> &mut Self {
+        self.steps.is_special = true;
+        self.next.insert(Box::default())
+    }
+
+    #[inline]
+    pub(super) fn op(&self) -> u16 {
+        self.constants[0] as u16
+    }
+
+    #[inline]
+    pub(super) fn traits(&self) -> Traits {
+        Traits((self.weight.0 >> Weight::TRAITS_SHIFT) as u16)
+    }
+}
+
+impl Lane {
+    #[inline]
+    fn recipe(self) -> &'static Recipe {
+        &RECIPES[(self.0 % Self::KIND_STEP) as usize]
     }
 }

@@ -1,211 +1,233 @@
-//! Numbers the values of a page that is to be encoded, and picks how each is referred to.
+//! Numbers the values of a page that is to be encoded, and finds what its references go to.
 
-use super::hints::Hints;
-use crate::format::header::Boundary;
-use crate::ir::layout::Kind;
-use crate::ir::record::{ChildRun, Record};
-use crate::ir::tables::{Span, Tables, stream_ranges};
-use crate::ir::{InstRange, Operands};
+use std::hint::select_unpredictable;
 
-/// The instructions of one page.
-#[derive(Clone, Debug)]
-pub(crate) struct Stretch<'a> {
-    pub tables: &'a Tables<'a>,
-    pub heads: InstRange,
-    pub bodies: InstRange,
-    pub head_runs: &'a [ChildRun],
-    pub body_runs: &'a [ChildRun],
-}
+use fearless_simd::{Level, dispatch, prelude::*, u32x8};
 
-impl<'a> Stretch<'a> {
-    pub fn new(tables: &'a Tables<'a>, start: Boundary, end: Boundary) -> Self {
-        let heads = InstRange::new(start.head, end.head);
-        let bodies = InstRange::new(start.body, end.body);
-        Self {
-            tables,
-            head_runs: tables.heads.runs_of(&heads),
-            body_runs: tables.bodies.runs_of(&bodies),
-            heads,
-            bodies,
-        }
-    }
-
-    pub fn len(&self) -> usize {
-        self.heads.len() + self.bodies.len()
-    }
-
-    /// Stream order, as ranges of heads and of descendants in turn.
-    pub fn stream(&self) -> impl Iterator<Item = (&'a Span<'a>, InstRange)> {
-        let Tables { heads, bodies, .. } = self.tables;
-        stream_ranges(self.heads.clone(), self.bodies.clone(), self.head_runs)
-            .flat_map(move |[head_range, body_range]| [(heads, head_range), (bodies, body_range)])
-    }
-
-    fn records(&self) -> impl Iterator<Item = &'a Record> {
-        let Tables { heads, bodies, .. } = self.tables;
-        heads
-            .records_of(&self.heads)
-            .iter()
-            .chain(bodies.records_of(&self.bodies))
-    }
-}
+use super::form::Traits;
+use super::lanes::{Lanes, Role};
+use super::stretch::Stretch;
+use super::vector::{STEP, ascending, gather, grow};
 
 /// How references to a value are best counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Class {
-    /// From the referring instruction.
-    Near,
     /// From the start of the page.
     Global,
-    /// From the start of the scope.
-    Scoped,
     /// From the previous such reference.
     Rare,
+    /// From the referring instruction.
+    Near,
+    /// From the start of the scope.
+    Scoped,
 }
 
-/// Which references of a page have no value of the page to go to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Imports {
-    /// None, the encoder hopes. It starts over if it meets [`Values::MISSING`].
-    AssumeNone,
-    /// Look at every reference.
-    Find,
-}
+/// A value's [`Class`] in the low bits, and above them its *place*: its value number less the
+/// number of imports. So the page's own values can be numbered before those are known.
+pub(super) struct Slot;
 
-/// The value number and [`Class`] of each instruction that the current page can refer to.
-#[derive(Debug, Default)]
-pub(super) struct Values {
-    /// By index: the value number above two bits of class, or [`Self::MISSING`].
-    /// The length is a power of two, so that any word can be masked to an index.
-    pub slots: Vec<u32>,
-    /// By index, while imports are sought: the references from this page.
-    uses: Vec<u32>,
-    /// The indices of the imports, in the order of their value numbers.
-    pub imports: Vec<u32>,
-    /// The original ids of the page's own values.
-    pub ids: Vec<u32>,
-    /// A bit for each op whose instructions are values, in a module without ids.
-    value_ops: Vec<u64>,
+impl Slot {
+    pub const CLASS_BITS: u32 = 2;
+    /// Not a value of the page, as far as is known.
+    const MISSING: u32 = 1 << 31;
+
+    #[inline]
+    fn of(place: u32, class: Class) -> u32 {
+        place << Self::CLASS_BITS | class as u32
+    }
 }
 
 /// The uses in one page from which an import is not [`Class::Rare`].
 const POPULAR: u32 = 3;
 
-impl Values {
-    pub const MISSING: u32 = u32::MAX;
-    pub const CLASS_BITS: u32 = 2;
+/// The values of one page.
+#[derive(Debug, Default)]
+pub(super) struct Values {
+    /// The indices of the imports, in the order of their value numbers.
+    pub imports: Vec<u32>,
+    /// The original ids of the page's own values.
+    pub ids: Vec<u32>,
+    /// By lane: the [`Slot`] that a reference goes to, or 0.
+    pub targets: Vec<u32>,
+    /// By lane: the place of the next value, and that at which the last scope opened.
+    pub heres: Vec<u32>,
+    pub scopes: Vec<u32>,
+    /// By index. The length is a power of two, so that any word can be masked to an index.
+    slots: Vec<u32>,
+    /// The lanes that refer to imports.
+    importers: Vec<u32>,
+    /// A bit for each op whose instructions are values, in a module without ids.
+    value_ops: Vec<u64>,
+}
 
+impl Values {
     /// Makes room for a module whose last index is `insts`.
     pub fn reset(&mut self, insts: u32) {
         self.slots.clear();
         self.slots
-            .resize((insts as usize + 1).next_power_of_two(), Self::MISSING);
-        self.imports.clear();
+            .resize((insts as usize + 1).next_power_of_two(), Slot::MISSING);
     }
 
-    /// Whether the instruction is one of the page's own values.
-    #[inline]
-    pub fn is_value(&self, op: u16, id: Option<u32>) -> bool {
-        match id {
-            Some(id) => id != 0,
-            None => self.value_ops[usize::from(op / 64)] >> (op % 64) & 1 != 0,
+    /// Numbers the values of `page`, in place of the last, and marks them in `lanes`.
+    pub fn number(&mut self, level: Level, page: &Stretch<'_>, lanes: &mut Lanes) {
+        for column in [
+            &mut self.targets,
+            &mut self.heres,
+            &mut self.scopes,
+            &mut self.importers,
+        ] {
+            grow(column, lanes.len_with_lists + STEP);
         }
-    }
-
-    /// Numbers the values of `page`.
-    pub fn enter(&mut self, page: &Stretch<'_>, hints: &Hints, imports: Imports) {
-        if imports == Imports::Find {
-            self.find_imports(page);
+        if !page.tables.has_ids() {
+            self.find_value_ops(page, lanes);
         }
-        let mut next = self.imports.len() as u32;
-        self.ids.clear();
-        self.ids.resize(page.len() + 1, 0);
-        let mut own = 0;
-        for (span, range) in page.stream() {
-            let is_head = span.first == page.tables.heads.first;
-            let mut ids = span.ids_of(&range).iter().map(|id| id.get());
-            for (index, record) in (range.start as usize..).zip(span.records_of(&range)) {
-                let (op, id) = (record.op.get(), ids.next());
-                let class = match (is_head, hints.op(op).scoped) {
-                    (true, _) => Class::Global,
-                    (false, true) => Class::Scoped,
-                    (false, false) => Class::Near,
-                };
-                let is_value = self.is_value(op, id);
-                let slot = &mut self.slots[index];
-                let fresh = is_value & (*slot == Self::MISSING);
-                *slot = std::hint::select_unpredictable(fresh, pack(next, class), *slot);
-                self.ids[own] = id.unwrap_or(0);
-                next += u32::from(is_value);
-                own += usize::from(is_value);
-            }
-        }
-        self.ids
-            .truncate(if page.tables.has_ids() { own } else { 0 });
-    }
-
-    /// Forgets the values of `page`.
-    pub fn leave(&mut self, page: &Stretch<'_>) {
+        let importers = dispatch!(level, simd => {
+            self.number_own(simd, page, lanes);
+            self.find_targets(simd, lanes)
+        });
+        self.number_imports(importers, &lanes.words, page.tables.has_ids());
         for range in [&page.heads, &page.bodies] {
-            self.slots[range.start as usize..range.end as usize].fill(Self::MISSING);
-        }
-        for index in self.imports.drain(..) {
-            self.slots[index as usize] = Self::MISSING;
+            self.slots[range.start as usize..range.end as usize].fill(Slot::MISSING);
         }
     }
 
-    fn find_imports(&mut self, page: &Stretch<'_>) {
-        self.uses.resize(self.slots.len(), 0);
-        let mut targets = Vec::with_capacity(page.len());
-        let mut count = |index: u32| {
-            let uses = &mut self.uses[index as usize];
-            if *uses == 0 {
-                targets.push(index);
-            }
-            *uses = uses.saturating_add(1);
-        };
-        for record in page.records() {
-            if record.ty != 0 {
-                count(record.ty.get());
-            }
-            let mut operands = Operands::new(record, &page.tables.pools);
-            while let Some((kind, bits)) = operands.next_raw() {
-                if kind == Kind::Ref {
-                    count(bits as u32);
-                }
-            }
+    /// Without ids, an op makes values if the page refers to any of its descendants with that op.
+    fn find_value_ops(&mut self, page: &Stretch<'_>, lanes: &Lanes) {
+        let records = page.tables.bodies.records_of(&page.bodies);
+        let mut is_target = vec![false; records.len() + 1];
+        for (&word, &role) in lanes.words[..lanes.len_with_lists].iter().zip(&lanes.roles) {
+            let at = (word.wrapping_sub(page.bodies.start) as usize).min(records.len());
+            is_target[select_unpredictable(role & Role::KIND == Role::REF, at, records.len())] =
+                true;
         }
-
         self.value_ops.clear();
         self.value_ops.resize((1 << 16) / 64, 0);
-        let mut imports = Vec::new();
-        for index in targets {
-            let uses = std::mem::take(&mut self.uses[index as usize]);
-            let own = crate::InstId::new(index)
-                .filter(|&id| page.heads.contains(id) || page.bodies.contains(id))
-                .and_then(|id| page.tables.get(id))
-                // Without ids, heads are imported even from this page: so ranked, they take fewer bytes.
-                .filter(|inst| match page.tables.has_ids() {
-                    true => inst.original_id().is_some(),
-                    false => page.bodies.contains(inst.id()),
-                });
-            match own {
-                Some(inst) => {
-                    self.value_ops[usize::from(inst.op().0 / 64)] |= 1 << (inst.op().0 % 64)
-                }
-                None => imports.push((uses < POPULAR && !page.tables.has_ids(), index)),
-            }
-        }
-        imports.sort_unstable();
-        for (number, (rare, index)) in (0..).zip(imports) {
-            self.slots[index as usize] =
-                pack(number, if rare { Class::Rare } else { Class::Global });
-            self.imports.push(index);
+        for (record, is_target) in records.iter().zip(is_target) {
+            let op = record.op.get();
+            self.value_ops[usize::from(op / 64)] |= u64::from(is_target) << (op % 64);
         }
     }
-}
 
-#[inline]
-fn pack(number: u32, class: Class) -> u32 {
-    number << Values::CLASS_BITS | class as u32
+    #[inline(always)]
+    fn number_own<S: Simd>(&mut self, simd: S, page: &Stretch<'_>, lanes: &mut Lanes) {
+        let has_ids = page.tables.has_ids();
+        self.ids.resize(page.len() + 1, 0);
+        let (mut here, mut scope, mut lane) = (0, 0, 0_u32);
+        let mut all_heads = &mut lanes.heads[..];
+        for (span, range) in page.stream() {
+            let heads = all_heads.split_off_mut(..range.len()).unwrap_or_default();
+            if has_ids {
+                let ids = span.ids_of(&range);
+                for (head, id) in heads.iter_mut().zip(ids) {
+                    *head = head.with(Traits::VALUE * u16::from(*id != 0));
+                }
+                let (own, mut end) = (&mut self.ids[here as usize..], 0);
+                for id in ids {
+                    own[end] = id.get();
+                    end += usize::from(*id != 0);
+                }
+            } else {
+                for head in &mut *heads {
+                    let bit = self.value_ops[usize::from(head.op() / 64)] >> (head.op() % 64) & 1;
+                    *head = head.with(Traits::VALUE * bit as u16);
+                }
+            }
+
+            let is_head = span.first == page.tables.heads.first;
+            let [usual, scoped] = match is_head {
+                true => [Class::Global; 2],
+                false => [Class::Near, Class::Scoped],
+            };
+            let slots = &mut self.slots[range.start as usize..range.end as usize];
+            let (first_lane, heres) = (lane as usize, &mut self.heres[..]);
+            for (head, slot) in heads.iter().zip(&mut *slots) {
+                let is_value = head.traits().has(Traits::VALUE);
+                let own = Slot::of(here, select_unpredictable(head.is_scoped(), scoped, usual));
+                *slot = select_unpredictable(is_value, own, Slot::MISSING);
+                let at = lane as usize;
+                lane += head.lanes() as u32;
+                u32x8::splat(simd, here).store_slice(&mut heres[at..at + STEP]);
+                here += u32::from(is_value);
+            }
+            // Without ids, heads are imported even from this page: so ranked, they take fewer bytes.
+            if is_head && !has_ids {
+                slots.fill(Slot::MISSING);
+            }
+            self.scopes[first_lane..lane as usize].fill(scope);
+            // Only a head that has children opens a scope, and these come next.
+            if heads
+                .last()
+                .is_some_and(|last| last.traits().has(Traits::SCOPE))
+            {
+                scope = here;
+            }
+        }
+        self.ids.truncate(if has_ids { here as usize } else { 0 });
+    }
+
+    /// Looks every reference up, and tells how many of them need an import.
+    #[inline(always)]
+    fn find_targets<S: Simd>(&mut self, simd: S, lanes: &Lanes) -> usize {
+        let words = lanes.words[..lanes.len_with_lists.next_multiple_of(STEP)]
+            .as_chunks()
+            .0;
+        let steps = words.iter().zip(lanes.roles.as_chunks().0);
+        let (slots, importers) = (&self.slots[..], &mut self.importers[..]);
+        let (mut positions, mut found) = (ascending(simd), 0);
+        for ((words, roles), targets) in steps.zip(self.targets.as_chunks_mut().0) {
+            let is_ref = (u32x8::load_array_ref(simd, roles) & Role::KIND).simd_eq(Role::REF);
+            let slots = is_ref.select(gather(simd, slots, words), u32x8::splat(simd, 0));
+            slots.store_array(targets);
+            let is_missing = slots.simd_eq(Slot::MISSING);
+            if is_missing.any_true() {
+                (positions.compress(is_missing)).store_slice(&mut importers[found..found + STEP]);
+                found += is_missing.to_bitmask().count_ones() as usize;
+            }
+            positions += STEP as u32;
+        }
+        found
+    }
+
+    /// Makes imports of what the first `count` importers refer to.
+    fn number_imports(&mut self, count: usize, words: &[u32], has_ids: bool) {
+        let (importers, slots) = (&self.importers[..count], &mut self.slots[..]);
+        // Meanwhile an import's slot counts its uses.
+        self.imports.resize(count, 0);
+        let mut found = 0;
+        for &lane in importers {
+            let index = words[lane as usize];
+            self.imports[found] = index;
+            found += usize::from(slots[index as usize] == Slot::MISSING);
+            slots[index as usize] += 1;
+        }
+        self.imports.truncate(found);
+        let is_rare = |slots: &[u32], index| !has_ids && slots[index] < Slot::MISSING + POPULAR;
+        // No index reaches the top bit, which sends the rare ones to the end.
+        const RARE: u32 = 1 << 31;
+        for index in &mut self.imports {
+            *index |= RARE * u32::from(is_rare(slots, *index as usize));
+        }
+        self.imports.sort_unstable();
+        for (place, index) in (-(found as i32)..).zip(&mut self.imports) {
+            let class = if *index >= RARE {
+                Class::Rare
+            } else {
+                Class::Global
+            };
+            *index %= RARE;
+            slots[*index as usize] = Slot::of(place as u32, class);
+        }
+        for &lane in importers {
+            self.targets[lane as usize] = slots[words[lane as usize] as usize];
+        }
+        for &index in &self.imports {
+            slots[index as usize] = Slot::MISSING;
+        }
+    }
+
+    /// The value number of what the reference in `lane` goes to.
+    pub fn number_at(&self, lane: usize) -> u32 {
+        let place = self.targets[lane] as i32 >> Slot::CLASS_BITS;
+        (self.imports.len() as u32).wrapping_add_signed(place)
+    }
 }

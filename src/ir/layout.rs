@@ -150,12 +150,41 @@ impl Layout {
         self == Self::MIXED || spelling & spelling >> 1 & !(spelling >> 2) & 0o11111 != 0
     }
 
+    /// The kinds of the first operands of a valid layout, three bits each, without a branch. For
+    /// [`Self::REFS`] they are seven references, and for [`Self::MIXED`] all ones.
+    #[inline]
+    pub fn first_kinds(self) -> u32 {
+        const FIRST: [u32; 16] = {
+            let (mut kinds, mut number) = ([u32::MAX; 16], 0);
+            while number < NUMBERED.len() - 1 {
+                kinds[number] = NUMBERED[number] as u32;
+                number += 1;
+            }
+            kinds[Layout::REFS.0 as usize] = Layout::refs(7);
+            kinds
+        };
+        let (numbered, spelled) = (FIRST[usize::from(self.0 % 16)], self.0 & !Self::SPELLED);
+        std::hint::select_unpredictable(self.0 >= Self::SPELLED, spelled.into(), numbered)
+    }
+
+    /// The number of `kinds`, which have three bits each.
+    #[inline]
+    pub const fn count(kinds: u32) -> usize {
+        (u32::BITS - kinds.leading_zeros()).div_ceil(3) as usize
+    }
+
+    /// The kinds of up to seven references, three bits each.
+    #[inline]
+    pub const fn refs(count: usize) -> u32 {
+        0o111_1111 >> (3 * 7_usize.saturating_sub(count))
+    }
+
     /// The number of operands in a spelling, and of their words.
     #[inline]
     pub fn measure(spelling: u16) -> (usize, usize) {
-        let count = (u16::BITS - spelling.leading_zeros()).div_ceil(3);
+        let count = Self::count(spelling.into());
         let wide = (spelling >> 1 & spelling >> 2 & 0o11111).count_ones();
-        (count as usize, (count + wide) as usize)
+        (count, count + wide as usize)
     }
 
     /// The number of strings and blobs in a spelling.

@@ -3,12 +3,12 @@
 use zerocopy::{FromBytes, IntoBytes};
 
 use crate::codec::expand::{Output, Word};
-use crate::codec::order::STEP;
 use crate::codec::page::{Buffers, Page, SLACK};
 use crate::codec::scratch::{Scratch, Work};
+use crate::codec::vector::STEP;
 use crate::format::Codec;
 use crate::format::section::Section;
-use crate::ir::layout::{Kind, Layout};
+use crate::ir::layout::Kind;
 use crate::read::container::Container;
 use crate::{Error, ErrorKind, Result};
 
@@ -44,7 +44,7 @@ fn export_pages(
             Page::parse(slices, &setting, forms)
         })?);
     }
-    if !pages[0].starts_with(0, Layout::of(&[Kind::U32; 4])) {
+    if !pages[0].starts_with_four_numbers(0) {
         return Err(unusual());
     }
 
@@ -78,7 +78,7 @@ fn export_pages(
     }
     let words = <[Word]>::mut_from_bytes(out).map_err(|_| unusual())?;
     let mut len = 0;
-    for (number, page) in pages.iter().enumerate() {
+    for (number, page) in pages.iter_mut().enumerate() {
         names.names.clear();
         names.names.extend(page.imports.iter().map(id_of));
         if names.names.contains(&0) {

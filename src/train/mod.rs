@@ -12,10 +12,9 @@ use crate::codec::encode::Encoder;
 use crate::codec::form::{Form, Lane, Size, read_all};
 use crate::codec::hints::Hints;
 use crate::codec::priors::Priors;
-use crate::codec::template::Template;
 use crate::{Module, Options, Result, store, write};
 
-/// The most forms. Each costs a reader about 200 bytes of memory.
+/// The most forms. Each costs a reader 128 bytes of memory.
 const FORMS: usize = 3000;
 /// The most bytes of forms and dictionary together.
 const BYTES: usize = 120_000;
@@ -56,9 +55,7 @@ pub fn train(packages: &[Vec<Module>]) -> Result<Trained> {
         }
     }
     for (form, score) in scores.clone() {
-        for neighbour in
-            neighbours(form).filter(|form| Template::push(&mut Vec::new(), form).is_ok())
-        {
+        for neighbour in neighbours(form) {
             *scores.entry(neighbour).or_default() += NEIGHBOUR * score;
         }
     }

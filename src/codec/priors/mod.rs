@@ -2,8 +2,10 @@
 
 use std::sync::OnceLock;
 
+use foldhash::HashMap;
+
 use super::form::read_all;
-use super::shapes::Table;
+use super::shapes::Key;
 use super::template::Template;
 use crate::{Error, ErrorKind, Result};
 
@@ -17,7 +19,7 @@ pub(crate) struct Priors {
     #[cfg_attr(not(feature = "zstd"), expect(dead_code))]
     pub dictionary: &'static [u8],
     templates: OnceLock<Vec<Template>>,
-    table: OnceLock<Table>,
+    numbers: OnceLock<HashMap<Key, u32>>,
 }
 
 static BUILT_IN: [Priors; 2] = [
@@ -35,7 +37,7 @@ impl Priors {
             forms,
             dictionary,
             templates: OnceLock::new(),
-            table: OnceLock::new(),
+            numbers: OnceLock::new(),
         }
     }
 
@@ -74,14 +76,20 @@ impl Priors {
             // A form takes at least three bytes, and nearly always five.
             let mut templates = Vec::with_capacity(self.forms.len() / 5);
             for form in read_all(self.forms) {
-                Template::push(&mut templates, &form).expect("priors are valid");
+                Template::push(&mut templates, &form);
             }
             templates
         })
     }
 
+    /// The number of each form. No form occurs twice.
     #[inline]
-    pub(super) fn table(&self) -> &Table {
-        self.table.get_or_init(|| Table::of(read_all(self.forms)))
+    pub(super) fn numbers(&self) -> &HashMap<Key, u32> {
+        self.numbers.get_or_init(|| {
+            let mut numbers = HashMap::default();
+            numbers.reserve(self.forms.len() / 5);
+            numbers.extend(read_all(self.forms).map(|form| Key::new(&form)).zip(1..));
+            numbers
+        })
     }
 }

@@ -1,0 +1,28 @@
+//! Operations on vectors that both directions use.
+
+use fearless_simd::{prelude::*, u32x8};
+
+/// The numbers in a vector. Arrays that are walked by vectors have this many to spare.
+pub(crate) const STEP: usize = 8;
+
+/// 0, 1, 2 and so on.
+#[inline(always)]
+pub(super) fn ascending<S: Simd>(simd: S) -> u32x8<S> {
+    u32x8::from_fn(simd, |lane| lane as u32)
+}
+
+/// The entries of `table` at `indices`, which wrap at its length, a power of two.
+#[inline(always)]
+pub(super) fn gather<S: Simd>(simd: S, table: &[u32], indices: &[u32; STEP]) -> u32x8<S> {
+    let last = table.len() - 1;
+    let table = &table[..=last];
+    u32x8::from_fn(simd, |lane| table[indices[lane] as usize & last])
+}
+
+/// Makes `buffer` at least `len` long. What it holds is left from earlier uses.
+#[inline]
+pub(super) fn grow<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) {
+    if buffer.len() < len {
+        buffer.resize(len, T::default());
+    }
+}
