@@ -50,7 +50,6 @@ def read_form(stream: Cursor) -> Form:
     kinds = [lane.kind for lane in lanes]
     for before, kind in zip([REF, *kinds], [*kinds, REF]):
         require((before in (I64, F64)) == (kind == HIGH_WORD), "low and high lanes do not pair")
-    require(sum(HOLE_BYTES[lane.size] for lane in lanes) <= 15, "holes take more than 15 bytes")
     context = stream.uint(1) if any(lane.base == LAST for lane in lanes) else 0
     require(context < 64, "a context is not below 64")
     return Form(op, Trait(traits & ~7), lanes, context)
