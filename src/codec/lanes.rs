@@ -64,7 +64,7 @@ impl Head {
 
     #[inline(always)]
     pub fn traits(self) -> Traits {
-        Traits((self.0 % Self::SCOPED >> Self::TRAITS_SHIFT) as u16)
+        Traits(((self.0 % Self::SCOPED) >> Self::TRAITS_SHIFT) as u16)
     }
 
     /// Its number of lanes. Lane 0 counts even without a type.
