@@ -4,8 +4,8 @@
 //! cargo run --release --features train --example train_priors -- OUT FOLDER...
 //! ```
 //!
-//! It writes `OUT.forms` and `OUT.dict`. A file's package is the part of its name before a `-`, or
-//! if it has none, that part of its folder's name.
+//! It writes `OUT.forms`, `OUT.dict` and `OUT.max`. A file's package is the part of its name before
+//! a `-`, or if it has none, that part of its folder's name.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -30,8 +30,13 @@ fn main() -> Result<(), Box<dyn Error>> {
                 .push(Artifact::open(&path)?.into_module()?);
         }
     }
-    let trained = irpack::train::train(&packages.into_values().collect::<Vec<_>>())?;
+    let packages = Vec::from_iter(packages.into_values());
+    let trained = irpack::train::train(&packages)?;
     std::fs::write(out.with_extension("forms"), trained.forms)?;
     std::fs::write(out.with_extension("dict"), trained.dictionary)?;
+    std::fs::write(
+        out.with_extension("max"),
+        irpack::train::train_model(&packages),
+    )?;
     Ok(())
 }

@@ -44,6 +44,7 @@
 //! |---|---|
 //! | none | the model, the codecs `none` and `lz4`, lazy reading, text, your own IR; in pure Rust |
 //! | `zstd` | the default codec |
+//! | `max` | the codec for the smallest files |
 //! | `spirv`, `slang` | those dialects |
 //! | `compare` | structural equality, hashes and diffs |
 //! | `pack` | `.irpk` files |

@@ -26,7 +26,12 @@ fn none_and_lz4_are_written_and_read() {
     assert!(lz4 < plain / 10, "{lz4} of {plain}");
 }
 
-#[cfg(not(any(feature = "zstd", feature = "spirv", feature = "slang")))]
+#[cfg(not(any(
+    feature = "zstd",
+    feature = "max",
+    feature = "spirv",
+    feature = "slang"
+)))]
 mod missing {
     use irpack::{Codec, ErrorKind, Options, Reader, Result};
 
@@ -55,10 +60,14 @@ mod missing {
     }
 
     #[test]
-    fn reading_zstd_names_the_feature() {
-        let loaded = Reader::open("spec/vectors/valid/written-spirv-zstd.irm")
-            .and_then(|reader| reader.load());
-        assert_names(loaded, "zstd");
+    fn reading_any_other_codec_names_its_feature() {
+        for codec in &Codec::ALL[2..] {
+            let path = format!("spec/vectors/valid/written-spirv-{codec}.irm");
+            assert_names(
+                Reader::open(path).and_then(|reader| reader.load()),
+                codec.name(),
+            );
+        }
     }
 
     #[test]

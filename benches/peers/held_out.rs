@@ -13,7 +13,8 @@ const FOLDS: usize = 3;
 /// What is left out of one training: a family of groups, or one fold of it.
 type HeldOut = (String, Option<usize>);
 
-pub fn train(mut corpus: Corpus) -> Result<Corpus> {
+/// The model of the codec `max` is slow to train, and left as it is unless `with_model`.
+pub fn train(mut corpus: Corpus, with_model: bool) -> Result<Corpus> {
     // Shaders of other projects, which every training may see.
     let further = std::env::var_os("IRPACK_TRAIN").map(|root| groups(root.as_ref()));
     let further = further.transpose()?.unwrap_or_default();
@@ -24,7 +25,7 @@ pub fn train(mut corpus: Corpus) -> Result<Corpus> {
         wanted.extend(all.map(|&fold| (family(group), fold)));
     }
     let trained = wanted.into_par_iter().map(|held_out| {
-        let options = train_without(&corpus, &further, &folds, &held_out)?;
+        let options = train_without(&corpus, &further, &folds, &held_out, with_model)?;
         Ok((held_out, options))
     });
     let trained: BTreeMap<HeldOut, Options> = trained.collect::<Result<_>>()?;
@@ -46,6 +47,7 @@ fn train_without(
     further: &[Group],
     folds: &[Vec<Option<usize>>],
     (held_family, held_fold): &HeldOut,
+    with_model: bool,
 ) -> Result<Options> {
     let mut files = Vec::new();
     for (group, folds) in corpus.groups.iter().zip(folds) {
@@ -66,8 +68,9 @@ fn train_without(
     if packages.is_empty() {
         return Err(format!("without {held_family}, nothing is left to train on").into());
     }
-    let trained = irpack::train::train(&Vec::from_iter(packages.into_values()))?;
-    Ok(trained.install(Options::default())?)
+    let packages = Vec::from_iter(packages.into_values());
+    let model = with_model.then(|| irpack::train::train_model(&packages));
+    Ok(irpack::train::train(&packages)?.install(model, Options::default())?)
 }
 
 /// Groups that are compiled from the same sources are held out together.

@@ -10,6 +10,7 @@ mod corpus;
 #[cfg(feature = "train")]
 mod held_out;
 mod jobs;
+mod max;
 mod pack;
 mod parse;
 mod report;
@@ -32,6 +33,7 @@ const PARTS: &[(&str, Part)] = &[
     ("codec", codec::speeds),
     ("size", codec::sizes),
     ("trade-off", trade_off::run),
+    ("max", max::run),
     ("parse", parse::run),
     ("library", jobs::library),
     ("commands", jobs::commands),
@@ -70,16 +72,20 @@ fn run(filters: &[String]) -> Result {
         }
     }
 
+    let runs = |name| filters.is_empty() || filters.iter().any(|filter| picks(filter, name));
+
     let corpus = Corpus::from_env()?;
     #[cfg(feature = "train")]
-    let corpus = timing::on_all_cores(|| held_out::train(corpus))?;
+    let corpus = timing::on_all_cores(|| {
+        held_out::train(corpus, ["max", "trade-off"].into_iter().any(runs))
+    })?;
     let corpus = corpus.with_unseen()?;
     println!("priors: {}", corpus.priors);
 
     let mut report = Report::start();
     let mut failed = Vec::new();
     for &(name, part) in PARTS {
-        if filters.is_empty() || filters.iter().any(|filter| picks(filter, name)) {
+        if runs(name) {
             let start = Instant::now();
             if let Err(error) = part(&corpus, &mut report) {
                 eprintln!("error: {name}: {error}");

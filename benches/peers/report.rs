@@ -38,6 +38,12 @@ impl Report {
         self.row(group, name, counts, ours as f64 / other as f64);
     }
 
+    /// Megabytes a second.
+    pub fn speed(&mut self, group: &str, name: &str, bytes: usize, time: Duration) {
+        let counts = [bytes.to_string(), show_time(time)];
+        self.row(group, name, counts, bytes as f64 / 1e6 / time.as_secs_f64());
+    }
+
     /// A number whose unit ends its name.
     pub fn value(&mut self, group: &str, name: &str, value: impl Display) {
         self.values.push(format!("value {group} {name} {value}"));

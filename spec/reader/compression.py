@@ -6,9 +6,10 @@ from pathlib import Path
 import lz4.block  # type: ignore[import-untyped]
 import zstandard
 
+from max_slice import Slice
 from primitives import Invalid, require
 
-NONE, LZ4, ZSTANDARD = range(3)
+NONE, LZ4, ZSTANDARD, MAX = range(4)
 PRIORS = Path(__file__).resolve().parents[2] / "src" / "codec" / "priors"
 
 
@@ -23,6 +24,8 @@ def decompress(codec: int, stored: bytes, size: int, dictionary: bytes) -> bytes
     try:
         if codec == LZ4:
             decoded = bytes(lz4.block.decompress(stored, uncompressed_size=size))
+        elif codec == MAX:
+            decoded = bytes(Slice(stored, size, priors_file(1, "max")).out)
         else:
             decoded = _zstandard(zstandard.FRAME_HEADER + stored, size, dictionary)
     except (lz4.block.LZ4BlockError, zstandard.ZstdError, OverflowError) as error:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from zlib import crc32
 
-from compression import NONE, ZSTANDARD, decompress, priors_file
+from compression import MAX, NONE, decompress, priors_file
 from primitives import WRAP, Cursor, require
 
 # For each section: the number of counts of a page, the plain columns, and the coded ones.
@@ -70,7 +70,7 @@ class Container:
 
         minor = header.uint(1)
         self.has_ids, self.codec = divmod(header.uint(1), 128)
-        require(self.codec <= ZSTANDARD, "unknown codec")
+        require(self.codec <= MAX, "unknown codec")
         self.priors = header.uint(1)
         require(self.priors <= 1, "unknown priors")
         dialect = header.uint(1)

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from coded import CodedPage
-from compression import NONE
+from compression import MAX, NONE
 from container import Container
+from flat import read_flat_page
 from model import REF, Instruction, Walk
 from plain import PlainPages
 from primitives import require
@@ -26,7 +27,12 @@ def read_instructions(file: Container) -> list[Instruction]:
             walk, head=walk.head + heads, body=walk.body + descendants, child=walk.child + children
         )
         require(end.body <= end.child, "a page ends with more descendants than children")
-        found |= plain.read(page, walk) if file.codec == NONE else CodedPage(file, page).read(walk)
+        if file.codec == NONE:
+            found |= plain.read(page, walk)
+        elif file.codec == MAX:
+            found |= read_flat_page(file, page, walk)
+        else:
+            found |= CodedPage(file, page).read(walk)
         require(walk == end, "the walk does not lead to the page's end")
     require(not walk.in_body(), "the last page ends in a body")
 

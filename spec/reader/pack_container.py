@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from zlib import crc32
 
-from compression import NONE, ZSTANDARD, decompress, priors_file
+from compression import MAX, NONE, decompress, priors_file
 from container import split_checksum
 from primitives import Cursor, require
 
@@ -29,7 +29,7 @@ class PackContainer:
         self.salt = head.take(4)
         size, self.top, self.entries, self.total = (head.uint(8) for _ in range(4))
         require(head.uint(4) == crc32(data[12:60]), "the head's checksum is wrong")
-        require(self.codec <= ZSTANDARD, "unknown codec")
+        require(self.codec <= MAX, "unknown codec")
         require(self.height <= 32, "the height is above 32")
         require(size == len(data), "the size of the pack is not that of the file")
         self.chunks = _read_segments(data)

@@ -17,8 +17,13 @@ pub(crate) struct Compression {
 impl Compression {
     /// Fails unless this build has the codec.
     pub fn require(codec: Codec) -> Result<()> {
-        if codec == Codec::Zstd && !cfg!(feature = "zstd") {
-            let message = "the codec zstd needs irpack's `zstd` feature";
+        let is_built = match codec {
+            Codec::None | Codec::Lz4 => true,
+            Codec::Zstd => cfg!(feature = "zstd"),
+            Codec::Max => cfg!(feature = "max"),
+        };
+        if !is_built {
+            let message = format!("the codec {codec} needs irpack's `{codec}` feature");
             return Err(Error::new(crate::ErrorKind::Unsupported, message));
         }
         Ok(())
@@ -46,6 +51,8 @@ impl Compression {
             }
             #[cfg(feature = "zstd")]
             Codec::Zstd => super::zstd::compress(self.priors, level, raw, breaks, out)?,
+            #[cfg(feature = "max")]
+            Codec::Max => super::max::compress(self.priors.model, raw, breaks, out)?,
             _ => _ = (level, breaks, self.priors),
         }
         if !(1..raw.len()).contains(&(out.len() - start)) {
@@ -66,6 +73,8 @@ impl Compression {
                 .map_err(|error| Error::malformed(format!("lz4: {error}")))?,
             #[cfg(feature = "zstd")]
             Codec::Zstd => super::zstd::decompress(self.priors, stored, raw)?,
+            #[cfg(feature = "max")]
+            Codec::Max => super::max::decompress(self.priors.model, stored, raw)?,
             _ => stored.len(),
         };
         if len != raw.len() {

@@ -19,6 +19,8 @@ pub(crate) mod hints;
 mod lanes;
 mod list;
 pub(crate) mod locs;
+#[cfg(feature = "max")]
+pub(crate) mod max;
 pub(crate) mod order;
 pub(crate) mod page;
 pub(crate) mod priors;

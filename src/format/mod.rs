@@ -33,11 +33,14 @@ pub enum Codec {
     Lz4,
     /// The page coding, then Zstandard. It needs the `zstd` feature.
     Zstd,
+    /// A context model: the smallest by far, and decoded at a few megabytes a second. It is for
+    /// downloads and archives, and needs the `max` feature.
+    Max,
 }
 
 impl Codec {
     /// Every codec, in the order of their numbers in a file.
-    pub const ALL: &[Self] = &[Self::None, Self::Lz4, Self::Zstd];
+    pub const ALL: &[Self] = &[Self::None, Self::Lz4, Self::Zstd, Self::Max];
 
     /// The name by which the command knows it.
     pub fn name(self) -> &'static str {
@@ -45,6 +48,7 @@ impl Codec {
             Self::None => "none",
             Self::Lz4 => "lz4",
             Self::Zstd => "zstd",
+            Self::Max => "max",
         }
     }
 }

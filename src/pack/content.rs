@@ -5,7 +5,7 @@ use fearless_simd::Level;
 use super::budget::Budget;
 use super::format::block::Parts;
 use super::format::lean;
-use super::{EntryKind, THOROUGH};
+use super::{EntryKind, PIECE};
 use crate::codec::encode::{Encoder, Stretch};
 use crate::codec::priors::Priors;
 use crate::format::header::Header;
@@ -50,15 +50,21 @@ impl Item {
             _ => (EntryKind::Irm, None),
         };
         let reader = match &module {
-            Some(module) => Reader::new(store::to_vec(module, &uncompressed(options))?)?,
+            Some(module) => Reader::new(to_vec(module, options)?)?,
             None => Reader::new(file)?,
         };
         let breaks = match module {
-            Some(module) if options.level >= THOROUGH => breaks(&module, &reader.file.header)?,
+            Some(module) if options.is_thorough() && options.codec != Codec::Max => {
+                breaks(&module, &reader.file.header)?
+            }
             // Unlike a wildcard, this frees the module.
             _module => Vec::new(),
         };
-        let (bytes, parts) = lean::strip(&reader.file, &breaks)?;
+        let (bytes, mut parts) = lean::strip(&reader.file, &breaks)?;
+        // The model of `max` takes the second parts for flat pages only if they all are.
+        if options.codec == Codec::Max && !has_bare_flat_pages(&reader.file.header) {
+            parts = Parts::whole(bytes.len());
+        }
         let (priors, decoded) = (reader.file.header.priors, reader.file.header.decoded_size());
         drop(reader);
         let restored = restore(kind, bytes.clone(), &Budget::new(u64::MAX, &limits));
@@ -73,6 +79,11 @@ impl Item {
             decoded,
         })
     }
+}
+
+fn has_bare_flat_pages(header: &Header) -> bool {
+    let size = header[Section::Insts].column_size(0);
+    header.codec == Codec::Max && size.stored == size.decoded
 }
 
 /// Where the streams of a module's only page start. Only the encoder knows, so it runs once more.
@@ -90,14 +101,19 @@ fn breaks(module: &Module, header: &Header) -> Result<Vec<usize>> {
     Ok([tokens].into_iter().chain(coded.breaks).collect())
 }
 
-/// The options for a module inside a pack: coded pages, which only their block compresses.
-pub(super) fn uncompressed(options: &Options) -> Options {
+/// The file of a module inside a pack: coded pages, which only their block compresses.
+pub(super) fn to_vec(module: &Module, options: &Options) -> Result<Vec<u8>> {
     let mut inner = options.codec(match options.codec {
         Codec::None | Codec::Lz4 => Codec::Lz4,
-        _ => Codec::Zstd,
+        codec => codec,
     });
     inner.uncompressed = true;
-    inner
+    let file = store::to_vec(module, &inner)?;
+    // The model of `max` knows only whole pages, and blocks would cut these.
+    match options.codec == Codec::Max && file.len() > PIECE {
+        true => store::to_vec(module, options),
+        false => Ok(file),
+    }
 }
 
 /// [`restore`] or [`verify`].

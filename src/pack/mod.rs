@@ -38,5 +38,5 @@ pub use progress::{Progress, Stage};
 pub use read::{Diff, Lost, Outcome, Pack, diff};
 pub use write::{Report, Unparsed, Writer, pack_folder};
 
-/// From this level on, size matters more than the time to pack and to read one entry.
-const THOROUGH: u8 = 16;
+/// The most bytes that a block takes in one piece.
+const PIECE: usize = 4 << 20;

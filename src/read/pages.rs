@@ -47,6 +47,10 @@ impl<'a> Container<'a> {
             Scratch::with(1, |pages, work| {
                 let (bytes, buffers) = &mut pages[0];
                 let (slices, setting) = self.coded_page(page, bytes)?;
+                #[cfg(feature = "max")]
+                if self.header.codec == Codec::Max {
+                    return crate::codec::max::flat::append_to(slices, &setting, tables);
+                }
                 Page::parse(slices, &setting, buffers)?.append_to(tables, setting.has_ids, work)
             })
         })

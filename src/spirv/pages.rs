@@ -16,10 +16,11 @@ const MAGIC: u32 = 0x0723_0203;
 
 /// Replaces `out` by the SPIR-V file of a module, and tells whether it could.
 ///
-/// A module that is plain, big-endian or no valid SPIR-V is left to the general exporter.
+/// A module that is plain, flat, big-endian or no valid SPIR-V is left to the general exporter.
 pub(crate) fn export(file: &Container<'_>, out: &mut Vec<u8>) -> Result<bool> {
     let header = &file.header;
-    if header.dialect != super::dialect() || header.codec == Codec::None || !header.has_ids {
+    let has_forms = !matches!(header.codec, Codec::None | Codec::Max);
+    if header.dialect != super::dialect() || !has_forms || !header.has_ids {
         return Ok(false);
     }
     let pages = header[Section::Insts].pages();

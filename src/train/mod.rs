@@ -11,6 +11,7 @@ use fearless_simd::Level;
 use crate::codec::encode::Encoder;
 use crate::codec::form::{Form, Lane, Size, read_all};
 use crate::codec::hints::Hints;
+use crate::codec::max;
 use crate::codec::priors::Priors;
 use crate::{Module, Options, Result, store, write};
 
@@ -20,10 +21,12 @@ const FORMS: usize = 3000;
 const BYTES: usize = 120_000;
 /// The most bytes that one stream of a page lends to the dictionary.
 const SAMPLE_BYTES: usize = 16 << 10;
+/// About the most bytes of flat pages that one package lends to the model of the codec `max`.
+const MODEL_BYTES: usize = 600_000;
 /// How likely a form is taken to be, next to a known one that differs in the width of one hole.
 const NEIGHBOUR: f64 = 0.02;
 
-/// The two files that make a set of priors.
+/// The priors of the page coding.
 #[derive(Clone, Debug)]
 pub struct Trained {
     /// Forms as a page defines them, the most common first.
@@ -34,9 +37,10 @@ pub struct Trained {
 
 impl Trained {
     /// Makes the priors known to this process, and gives `options` that use them. No other
-    /// process can read what is written with these.
-    pub fn install(self, mut options: Options) -> Result<Options> {
-        options.priors = Some(Priors::install(self.forms, self.dictionary)?.id);
+    /// process can read what is written with these. Without a `model` from [`train_model`], the
+    /// codec `max` keeps the built-in one.
+    pub fn install(self, model: Option<Vec<u8>>, mut options: Options) -> Result<Options> {
+        options.priors = Some(Priors::install(self.forms, self.dictionary, model)?.id);
         Ok(options)
     }
 }
@@ -66,10 +70,17 @@ pub fn train(packages: &[Vec<Module>]) -> Result<Trained> {
         form.write(&mut forms);
     }
 
-    let priors = Priors::install(forms.clone(), Vec::new())?;
+    let priors = Priors::install(forms.clone(), Vec::new(), None)?;
     let samples = Vec::from_iter(packages.iter().map(|package| samples(package, priors)));
     let dictionary = dictionary::train(&samples, BYTES - forms.len())?;
     Ok(Trained { forms, dictionary })
+}
+
+/// Trains the model of the codec `max` on the same packages, which takes several times as long.
+pub fn train_model(packages: &[Vec<Module>]) -> Vec<u8> {
+    max::train::train(&Vec::from_iter(
+        packages.iter().map(|package| flat_pages(package)),
+    ))
 }
 
 /// What each of a package's `members` counts for. They are alike, so the more, the less.
@@ -89,6 +100,21 @@ fn samples(package: &[Module], priors: &Priors) -> Vec<dictionary::Sample> {
         });
     }
     samples
+}
+
+/// Some flat pages from all over a package, as many as fit [`MODEL_BYTES`].
+fn flat_pages(package: &[Module]) -> Vec<Vec<u8>> {
+    let pages = package
+        .iter()
+        .flat_map(|module| write::pages(module, store::hints(&module.dialect)));
+    let mut pages = Vec::from_iter(pages.map(|page| max::flat::write(&page)));
+    pages.sort_by_cached_key(|page| crc32fast::hash(page));
+    let mut bytes = 0;
+    pages.retain(|page| {
+        bytes += page.len();
+        bytes - page.len() < MODEL_BYTES
+    });
+    pages
 }
 
 /// Hands `visit` the encoder, the `sLin` slice and its breaks after each page.

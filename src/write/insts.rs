@@ -46,6 +46,14 @@ impl<'m> Writer<'m, '_> {
             return Ok(());
         }
 
+        #[cfg(feature = "max")]
+        if self.options.codec == Codec::Max {
+            return cuts.array_windows().try_for_each(|[start, end]| {
+                let flat = crate::codec::max::flat::write(&Stretch::new(tables, start.at, end.at));
+                self.page(Section::Insts, &counts(start, end), &[&flat, &[], &[]], &[])
+            });
+        }
+
         let mut encoder = ENCODER.take().unwrap_or_default();
         encoder.start(tables);
         for [start, end] in cuts.array_windows() {

@@ -43,8 +43,7 @@ impl Options {
     pub const LEVELS: RangeInclusive<u8> = 1..=22;
     /// The level unless another is set.
     pub const DEFAULT_LEVEL: u8 = 1;
-    /// From this level on, size matters more than the time to the first instruction.
-    const LARGE_PAGES: u8 = 16;
+    const THOROUGH: u8 = 16;
 
     /// Sets the codec.
     #[must_use]
@@ -54,7 +53,7 @@ impl Options {
     }
 
     /// Sets how hard to try, as one of [`Self::LEVELS`]. It is Zstandard's level, and from 16 on
-    /// makes the pages of any codec larger.
+    /// makes the pages of any codec larger. [`Codec::Max`] has no levels, and always large pages.
     #[must_use]
     pub fn level(mut self, level: u8) -> Self {
         self.level = level;
@@ -79,6 +78,11 @@ impl Options {
         Compression::require(self.codec)
     }
 
+    /// Whether size matters more than the time to reach one instruction, or one entry of a pack.
+    pub(crate) fn is_thorough(&self) -> bool {
+        self.level >= Self::THOROUGH || self.codec == Codec::Max
+    }
+
     pub(super) fn compressor(&self) -> Codec {
         if self.uncompressed {
             Codec::None
@@ -89,7 +93,7 @@ impl Options {
 
     /// The instructions in a page, and the most in a module that is not cut at all.
     pub(super) fn page_insts(&self, hints: &Hints) -> [u64; 2] {
-        let usual = u64::from(hints.page_size) * if self.level < Self::LARGE_PAGES { 1 } else { 8 };
+        let usual = u64::from(hints.page_size) * if self.is_thorough() { 8 } else { 1 };
         self.page_size
             .map_or([usual, 2 * usual], |size| [size.max(1).into(); 2])
     }

@@ -4,6 +4,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod max;
 mod sizes;
 
 use irpack::ir::Handle;
@@ -13,7 +14,7 @@ use common::read;
 
 fn assert_comes_back(file: &[u8], options: Options, name: impl std::fmt::Debug) {
     let module = Artifact::new(file).unwrap().into_module().unwrap();
-    for &codec in Codec::ALL {
+    for codec in [Codec::None, Codec::Lz4, Codec::Zstd] {
         let irm = irpack::to_vec(&module, &options.codec(codec)).unwrap();
         assert!(irpack::decode(&irm).unwrap() == file, "{name:?}, {codec}");
         assert!(

@@ -8,7 +8,7 @@ use irpack::{Artifact, Codec, Options, Reader, Source};
 use crate::common::{self, read};
 
 /// The rows of a table with a line of headings.
-fn rows(path: &str) -> Vec<BTreeMap<String, String>> {
+pub fn rows(path: &str) -> Vec<BTreeMap<String, String>> {
     let text = String::from_utf8(read(common::corpus(path))).unwrap();
     let mut lines = text.lines().map(|line| line.split('\t').map(String::from));
     let headings = lines.next().unwrap();

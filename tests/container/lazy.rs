@@ -5,7 +5,7 @@ use irpack::{Builder, ErrorKind, InstId, Module, Op, Options, Reader, Source};
 
 use crate::{each_codec, generate};
 
-fn assert_agrees(reader: &Reader<'_>, module: &Module) {
+pub fn assert_agrees(reader: &Reader<'_>, module: &Module) {
     assert_eq!(
         (reader.ids(), reader.top_level()),
         (module.ids(), module.top_level())

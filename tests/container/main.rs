@@ -8,14 +8,18 @@ mod common;
 mod damage;
 mod generate;
 mod lazy;
+mod max;
 mod riff_walk;
 mod round_trip;
 
 use irpack::{Codec, Options};
 
-/// Options for each codec of this build.
+/// Options for each codec of this build but `max`.
 fn each_codec() -> impl Iterator<Item = Options> {
-    let built = |codec: &&Codec| **codec != Codec::Zstd || cfg!(feature = "zstd");
+    let built = |codec: &&Codec| match codec {
+        Codec::Zstd => cfg!(feature = "zstd"),
+        codec => **codec != Codec::Max,
+    };
     Codec::ALL
         .iter()
         .filter(built)

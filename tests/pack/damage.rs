@@ -3,10 +3,12 @@
 use std::fs;
 
 use irpack::pack::Pack;
-use irpack::{Artifact, Codec, ErrorKind, Options};
+use irpack::{Artifact, ErrorKind, Options};
 use tempfile::TempDir;
 
-use crate::{Files, assortment, fixture, lost_names, noise, pack, read_folder, shader};
+use crate::{
+    Files, QUICK_CODECS, assortment, fixture, lost_names, noise, pack, read_folder, shader,
+};
 
 /// Asserts that `bytes` are known not to be sound, and give no file other than those in `files`.
 pub fn assert_noticed(bytes: &[u8], files: &Files) {
@@ -44,7 +46,7 @@ fn damaged(files: &Files, tag: &[u8; 4], at: usize) -> Pack<'static> {
 #[test]
 fn every_changed_byte_and_every_cut_is_noticed() {
     let files = Files::from([("a.spv".into(), shader(1)), ("b".into(), noise(1, 41))]);
-    for &codec in Codec::ALL {
+    for &codec in QUICK_CODECS {
         let bytes = pack(&files, &Options::default().codec(codec));
         for at in 0..bytes.len() {
             let mut changed = bytes.clone();

@@ -7,14 +7,18 @@ mod corpus;
 mod crafted;
 mod damage;
 mod folders;
+mod max;
 mod round_trip;
 
 use std::collections::BTreeMap;
 use std::io::Cursor;
 use std::path::Path;
 
-use irpack::Options;
 use irpack::pack::{Outcome, Writer};
+use irpack::{Codec, Options};
+
+/// The codecs that are quick enough, unoptimized, to read the same block many times.
+const QUICK_CODECS: &[Codec] = &[Codec::None, Codec::Lz4, Codec::Zstd];
 
 /// Contents by name.
 type Files = BTreeMap<String, Vec<u8>>;

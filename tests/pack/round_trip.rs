@@ -7,12 +7,12 @@ use irpack::pack::{self, Entry, EntryKind, Pack, Writer};
 use irpack::{Builder, Codec, Dialect, ErrorKind, Op, Operand, Options};
 use rayon::prelude::*;
 
-use crate::{Files, assortment, finish, lost_names, noise, pack, shader};
+use crate::{Files, QUICK_CODECS, assortment, finish, lost_names, noise, pack, shader};
 
 #[test]
 fn every_file_comes_back_under_every_codec_and_level() {
     let files = assortment();
-    for (&codec, level) in Codec::ALL
+    for (&codec, level) in QUICK_CODECS
         .iter()
         .flat_map(|codec| [(codec, 2), (codec, 19)])
     {

@@ -3,6 +3,7 @@
 #![cfg(all(
     feature = "arbitrary",
     feature = "compare",
+    feature = "max",
     feature = "pack",
     feature = "slang",
     feature = "spirv"

@@ -1,6 +1,6 @@
 //! Holds the library to `spec/`: the conformance vectors and the annotated example.
 
-#![cfg(feature = "zstd")]
+#![cfg(all(feature = "max", feature = "zstd"))]
 
 #[path = "../common/mod.rs"]
 mod common;

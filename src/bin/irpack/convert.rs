@@ -17,6 +17,7 @@ use crate::{Status, threads};
 #[command(after_help = "Examples:
   irpack encode shader.spv                  Write shader.irm
   irpack encode *.spv -o out/ --level 19    Write a small .irm file in out/ for each
+  irpack encode shader.spv --codec max      Write the smallest file, which is slow to read
   irpack encode a.irm -o b.irm --codec lz4  Change the codec")]
 pub struct EncodeArgs {
     #[command(flatten)]

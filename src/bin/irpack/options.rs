@@ -48,10 +48,10 @@ impl From<LimitArgs> for Limits {
 
 #[derive(Debug, clap::Args)]
 pub struct CodecArgs {
-    /// How to compress [default: zstd]
+    /// How to compress: lz4 is the quickest to read, max the smallest and slowest [default: zstd]
     #[arg(long, ignore_case = true, value_parser = codecs())]
     codec: Option<Codec>,
-    /// How hard to try, from 1 to 22
+    /// How hard to try, from 1 to 22; max has no levels
     #[arg(long, value_name = "N", value_parser = levels())]
     #[arg(default_value_t = Options::DEFAULT_LEVEL)]
     level: u8,

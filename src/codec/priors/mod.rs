@@ -18,24 +18,44 @@ pub(crate) struct Priors {
     /// A Zstandard dictionary for the slices of `sLin`, or nothing.
     #[cfg_attr(not(feature = "zstd"), expect(dead_code))]
     pub dictionary: &'static [u8],
+    /// The weights and priors that the codec `max` starts from.
+    #[cfg_attr(not(feature = "max"), expect(dead_code))]
+    pub model: &'static [u8],
     templates: OnceLock<Vec<Template>>,
     numbers: OnceLock<HashMap<Key, u32>>,
 }
 
+/// The codec `max` cannot do without a model, and this one serves any dialect better than none.
+static MODEL: &[u8] = match cfg!(feature = "max") {
+    true => include_bytes!("1.max"),
+    false => &[],
+};
+
 static BUILT_IN: [Priors; 2] = [
-    Priors::new(0, &[], &[]),
-    Priors::new(1, include_bytes!("1.forms"), include_bytes!("1.dict")),
+    Priors::new(0, &[], &[], MODEL),
+    Priors::new(
+        1,
+        include_bytes!("1.forms"),
+        include_bytes!("1.dict"),
+        MODEL,
+    ),
 ];
 
 #[cfg(feature = "train")]
 static TRAINED: [OnceLock<Priors>; 256] = [const { OnceLock::new() }; 256];
 
 impl Priors {
-    pub const fn new(id: u8, forms: &'static [u8], dictionary: &'static [u8]) -> Self {
+    pub const fn new(
+        id: u8,
+        forms: &'static [u8],
+        dictionary: &'static [u8],
+        model: &'static [u8],
+    ) -> Self {
         Self {
             id,
             forms,
             dictionary,
+            model,
             templates: OnceLock::new(),
             numbers: OnceLock::new(),
         }
@@ -59,12 +79,17 @@ impl Priors {
 
     /// Makes priors known to this process, under the highest id that is free.
     #[cfg(feature = "train")]
-    pub fn install(forms: Vec<u8>, dictionary: Vec<u8>) -> Result<&'static Self> {
+    pub fn install(
+        forms: Vec<u8>,
+        dictionary: Vec<u8>,
+        model: Option<Vec<u8>>,
+    ) -> Result<&'static Self> {
         let (forms, dictionary) = (&*forms.leak(), &*dictionary.leak());
+        let model = model.map_or(MODEL, |model| model.leak());
         let mut ids = (BUILT_IN.len() as u8..=u8::MAX).rev();
         let id = ids.find(|&id| {
             TRAINED[usize::from(!id)]
-                .set(Self::new(id, forms, dictionary))
+                .set(Self::new(id, forms, dictionary, model))
                 .is_ok()
         });
         Self::by_id(id.ok_or_else(|| Error::invalid("no id is free for more priors"))?)

@@ -16,14 +16,11 @@ pub use folder::pack_folder;
 use shelf::{Content, Shelf};
 
 use super::content::{self, Item};
-use super::name;
-use crate::{Error, ErrorKind, Format, Module, Options, Result, sniff, store};
+use super::{PIECE, name};
+use crate::{Error, ErrorKind, Format, Module, Options, Result, sniff};
 
 /// The largest module that is coded, which takes several times its size in memory.
 const MAX_MODULE: usize = 128 << 20;
-
-/// The most bytes that a block takes in one piece.
-const PIECE: usize = 4 << 20;
 
 /// What went into a pack.
 #[derive(Clone, Debug, Default)]
@@ -77,7 +74,7 @@ struct Named {
 }
 
 impl Writer {
-    /// Starts a pack. From level 16 on its blocks are larger, and so one entry is slower to read.
+    /// Starts a pack. From level 16 on, and with the codec `max`, its blocks are larger, and so one entry is slower to read.
     pub fn new(options: &Options) -> Result<Self> {
         Self::new_in(std::env::temp_dir(), options)
     }
@@ -106,8 +103,7 @@ impl Writer {
     ///
     /// Unlike an `.irm` file that is already compressed, it shares what it has in common with others.
     pub fn add_module(&self, name: impl AsRef<[u8]>, module: &Module) -> Result<()> {
-        let options = content::uncompressed(&self.options);
-        self.add(name, &store::to_vec(module, &options)?)
+        self.add(name, &content::to_vec(module, &self.options)?)
     }
 
     /// Writes the pack at the position of `out`.

@@ -3,9 +3,8 @@
 use rayon::prelude::*;
 
 use super::Content;
-use crate::Options;
-use crate::pack::THOROUGH;
 use crate::pack::format::block::MAX_ITEMS;
+use crate::{Codec, Options};
 
 /// How many contents are compared with each other, which keeps the work linear.
 const WINDOW: usize = 1024;
@@ -47,11 +46,17 @@ pub(super) struct Capacity {
 
 impl Capacity {
     pub fn of(options: &Options) -> Self {
-        match options.level {
-            ..THOROUGH => Self {
+        match options.codec {
+            _ if !options.is_thorough() => Self {
                 items: 10,
                 bytes: 1 << 20,
                 names: 96,
+            },
+            // Such a block takes about half a second to decode.
+            Codec::Max => Self {
+                items: MAX_ITEMS,
+                bytes: 1 << 20,
+                names: 512,
             },
             _ => Self {
                 items: 160,

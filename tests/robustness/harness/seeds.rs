@@ -48,6 +48,11 @@ pub fn irm() -> Vec<Vec<u8>> {
     let coded = fuzzing::uncompressed(lz4);
     let write = |module, options| irpack::to_vec(module, &options).unwrap();
     let mut files = vec![write(&modules[0], lz4), write(&modules[0], zstd)];
+    let max = Options::default().codec(Codec::Max);
+    let flat = fuzzing::uncompressed(max);
+    for module in [&modules[0], &modules[modules.len() - 1]] {
+        files.extend([max, flat, flat.page_size(24)].map(|options| write(module, options)));
+    }
     for module in &modules {
         let all = [coded, coded.page_size(24), plain.page_size(60)];
         files.extend(all.map(|options| write(module, options)));
@@ -55,7 +60,8 @@ pub fn irm() -> Vec<Vec<u8>> {
     files
 }
 
-/// For each codec, a pack of every kind of entry and one whose index has several pages.
+/// For each quick codec, a pack of every kind of entry and one whose index has several pages.
+/// For `max`, two modules in one block.
 pub fn pack() -> Vec<Vec<u8>> {
     let shader = stripped(spirv().remove(0));
     let mixed = |writer: &Writer| {
@@ -78,15 +84,23 @@ pub fn pack() -> Vec<Vec<u8>> {
                 .unwrap();
         }
     };
+    let pair = |writer: &Writer| {
+        writer.add_module("a.irm", &shader).unwrap();
+        writer
+            .add_module("b.irm", &generated().next().unwrap())
+            .unwrap();
+    };
+    let write = |options: Options, fill: &dyn Fn(&Writer)| {
+        let (writer, mut file) = (Writer::new(&options).unwrap(), Cursor::new(Vec::new()));
+        fill(&writer);
+        writer.finish(&mut file).unwrap();
+        file.into_inner()
+    };
     let mut files = Vec::new();
     for options in codecs() {
-        for fill in [&mixed as &dyn Fn(&Writer), &many] {
-            let (writer, mut file) = (Writer::new(&options).unwrap(), Cursor::new(Vec::new()));
-            fill(&writer);
-            writer.finish(&mut file).unwrap();
-            files.push(file.into_inner());
-        }
+        files.extend([write(options, &mixed), write(options, &many)]);
     }
+    files.push(write(Options::default().codec(Codec::Max), &pair));
     files
 }
 
