@@ -22,7 +22,7 @@ const CONTINUES: u8 = 0x80;
 pub(crate) struct Parts([u32; Self::COUNT]);
 
 impl Parts {
-    const COUNT: usize = 8;
+    const COUNT: usize = 9;
 
     pub fn whole(len: usize) -> Self {
         Self::cut(&[], len)

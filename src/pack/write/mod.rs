@@ -84,7 +84,7 @@ impl Writer {
         options.check()?;
         Ok(Self {
             options: *options,
-            shelf: Shelf::new(folder.as_ref()),
+            shelf: Shelf::new(folder.as_ref(), order::Capacity::of(options).buckets),
             names: Mutex::default(),
         })
     }

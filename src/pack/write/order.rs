@@ -12,24 +12,25 @@ const WINDOW: usize = 1024;
 /// Files that are no modules share a block up to this size, however many they are.
 const SMALL_BLOCK: u64 = 16 << 10;
 
-const BUCKETS: usize = 64;
+/// What an agreement is worth, less 1 for each item that comes between: near matches are cheaper.
+const FRESH: u16 = 64;
 
 /// The least hash of an item's 8-byte substrings, in each of a few buckets. The share of buckets in
 /// which two sketches agree estimates the share of substrings that their items have in common.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Sketch([u16; BUCKETS]);
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Sketch(Box<[u16]>);
 
 impl Sketch {
-    pub fn of(bytes: &[u8]) -> Self {
-        let mut least = [u64::MAX; BUCKETS];
+    pub fn of(bytes: &[u8], buckets: usize) -> Self {
+        let (mut least, bits) = (vec![u64::MAX; buckets], buckets.ilog2());
         for &window in bytes.array_windows() {
             let hash =
                 (u64::from_le_bytes(window) ^ 0x5bd1_e995).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-            let bucket = &mut least[(hash >> (64 - BUCKETS.ilog2())) as usize];
+            let bucket = &mut least[(hash >> (64 - bits)) as usize];
             *bucket = hash.min(*bucket);
         }
         // The top bits of a least hash are all alike.
-        Self(least.map(|hash| (hash >> 28) as u16))
+        Self(least.iter().map(|hash| (hash >> 28) as u16).collect())
     }
 }
 
@@ -42,6 +43,8 @@ pub(super) struct Capacity {
     pub bytes: u64,
     /// The names in a page of the index.
     pub names: usize,
+    /// The buckets of a sketch, a power of two. More take longer, and find better neighbours.
+    pub buckets: usize,
 }
 
 impl Capacity {
@@ -51,17 +54,20 @@ impl Capacity {
                 items: 10,
                 bytes: 1 << 20,
                 names: 96,
+                buckets: 64,
             },
             // Such a block takes about half a second to decode.
             Codec::Max => Self {
                 items: MAX_ITEMS,
                 bytes: 1 << 20,
                 names: 512,
+                buckets: 256,
             },
             _ => Self {
-                items: 160,
+                items: 256,
                 bytes: 8 << 20,
                 names: 512,
+                buckets: 256,
             },
         }
     }
@@ -81,12 +87,12 @@ pub(super) fn group(contents: &[&Content], capacity: Capacity) -> Vec<Vec<usize>
 }
 
 /// A content that has no block yet.
-struct Candidate {
+struct Candidate<'a> {
     at: usize,
     len: u64,
-    sketch: Sketch,
-    /// 1 for each bucket in which an item of the current block agrees with it.
-    covered: [u16; BUCKETS],
+    sketch: &'a [u16],
+    /// For each bucket, the worth of the last agreement with an item of the current block.
+    covered: Vec<u16>,
 }
 
 /// Fills one block after the other, each time with the content that the block covers best.
@@ -94,8 +100,8 @@ fn fill(window: &[usize], contents: &[&Content], capacity: Capacity) -> Vec<Vec<
     let candidate = |&at: &usize| Candidate {
         at,
         len: contents[at].len(),
-        sketch: contents[at].sketch,
-        covered: [0; BUCKETS],
+        sketch: &contents[at].sketch.0,
+        covered: vec![0; capacity.buckets],
     };
     let mut left: Vec<_> = window.iter().map(candidate).collect();
     let items = window.len().div_ceil(window.len().div_ceil(capacity.items));
@@ -110,11 +116,12 @@ fn fill(window: &[usize], contents: &[&Content], capacity: Capacity) -> Vec<Vec<
             let mut best = 0;
             for (at, other) in left.iter_mut().enumerate() {
                 let mut score = 1;
-                for bucket in 0..BUCKETS {
-                    let same = u16::from(other.sketch.0[bucket] == added.sketch.0[bucket]);
-                    other.covered[bucket] |= same;
-                    // Agreeing with the item just before counts extra: near matches are cheaper.
-                    score += 2 * other.covered[bucket] + same;
+                let pairs = other.sketch.iter().zip(added.sketch);
+                for (covered, (its, last)) in other.covered.iter_mut().zip(pairs) {
+                    *covered = covered
+                        .saturating_sub(1)
+                        .max(FRESH * u16::from(its == last));
+                    score += *covered;
                 }
                 if score > best && bytes + other.len <= capacity.bytes {
                     (best, next) = (score, Some(at));
@@ -123,8 +130,7 @@ fn fill(window: &[usize], contents: &[&Content], capacity: Capacity) -> Vec<Vec<
             let is_small = is_plain && bytes < SMALL_BLOCK && block.len() < MAX_ITEMS;
             next = next.filter(|_| block.len() < items || is_small);
         }
-        left.iter_mut()
-            .for_each(|other| other.covered = [0; BUCKETS]);
+        left.iter_mut().for_each(|other| other.covered.fill(0));
         blocks.push(block);
     }
     blocks

@@ -51,14 +51,17 @@ pub(super) struct Piece {
 #[derive(Debug)]
 pub(super) struct Shelf {
     folder: PathBuf,
+    /// The size of sketches.
+    buckets: usize,
     file: Mutex<SpooledTempFile>,
     contents: Mutex<HashMap<Hash, Box<Content>>>,
 }
 
 impl Shelf {
-    pub fn new(folder: &Path) -> Self {
+    pub fn new(folder: &Path, buckets: usize) -> Self {
         Self {
             folder: folder.to_owned(),
+            buckets,
             file: Mutex::new(SpooledTempFile::new_in(IN_MEMORY, folder)),
             contents: Mutex::default(),
         }
@@ -78,16 +81,16 @@ impl Shelf {
                 ..=PIECE => self.append(bytes, item.parts),
                 _ => self.append(bytes, Parts::whole(bytes.len())),
             });
+        let sketched = match item.bytes.len() {
+            ..=PIECE => &item.bytes[..],
+            _ => &[],
+        };
         let content = Box::new(Content {
             kind: item.kind,
             size,
             priors: item.priors,
             decoded: item.decoded,
-            sketch: Sketch::of(if item.bytes.len() > PIECE {
-                &[]
-            } else {
-                &item.bytes
-            }),
+            sketch: Sketch::of(sketched, self.buckets),
             pieces: pieces.collect::<Result<_>>()?,
             unparsed,
         });
@@ -109,7 +112,7 @@ impl Shelf {
             size: hasher.count(),
             priors: 0,
             decoded: 0,
-            sketch: Sketch::of(&[]),
+            sketch: Sketch::of(&[], self.buckets),
             pieces: pieces.into(),
             unparsed: None,
         });
