@@ -5,6 +5,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod packs;
+mod priors;
 
 use std::path::PathBuf;
 
