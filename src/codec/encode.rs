@@ -32,8 +32,9 @@ pub(crate) struct Encoder {
 #[derive(Debug)]
 pub(crate) struct Coded<'a> {
     pub slices: &'a Slices<Vec<u8>>,
-    /// Where the ids, the holes and the strings start in the first slice, and so its statistics change.
-    pub breaks: [usize; 3],
+    /// Where the statistics of the first slice change: after the first bytes of the shapes, and at
+    /// the types, ids, holes and strings.
+    pub breaks: [usize; 5],
 }
 
 impl Encoder {
@@ -98,14 +99,16 @@ impl Encoder {
     }
 
     /// Makes the other slices from the streams.
-    fn join(&mut self, level: Level) -> [usize; 3] {
+    fn join(&mut self, level: Level) -> [usize; 5] {
         let [out, children, _] = &mut self.slices;
         children.clear();
         column::write(level, children, &self.lanes.child_counts);
         out.clear();
         column::write(level, out, &self.shapes.tokens);
+        let escapes_at = out.len() + self.shapes.form_numbers.len();
         column::write(level, out, &self.shapes.form_numbers);
         out.extend_from_slice(&self.shapes.new_forms);
+        let types_at = out.len();
         column::write(level, out, &self.shapes.types);
         put_varint(out, self.values.imports.len() as u64);
         let ids_at = out.len();
@@ -126,6 +129,6 @@ impl Encoder {
         out.extend_from_slice(self.classified.holes());
         let strings_at = out.len();
         out.extend_from_slice(&self.lanes.rests.strings);
-        [ids_at, holes_at, strings_at]
+        [escapes_at, types_at, ids_at, holes_at, strings_at]
     }
 }
