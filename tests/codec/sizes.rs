@@ -35,8 +35,8 @@ fn spirv_is_smaller_than_with_any_peer() {
         let best = share(options.level(19), "best_per_file");
         let most = match &**group {
             "libclc" => 0.65,
-            "debug" => 0.90,
-            _ => 0.85,
+            "debug" => 0.80,
+            _ => 0.70,
         };
         assert!(best <= most, "{group}: {best}");
         assert!(share(options, "smolv_zstd3") <= 1.0, "{group}");
