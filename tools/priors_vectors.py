@@ -123,7 +123,8 @@ def irpack(job: str, source: str, out: Path, options: str) -> None:
 def write_with_irpack() -> None:
     irpack("encode", SHADER, VALID / "written-spirv-zstd.irm", "")
     irpack("encode", SHADER, VALID / "written-spirv-zstd-19.irm", "--level 19")
-    variants = {name: f"--codec {name}" for name in ("none", "lz4", "zstd")}
+    irpack("encode", SHADER, VALID / "written-spirv-max.irm", "--codec max")
+    variants = {name: f"--codec {name}" for name in ("none", "lz4", "zstd", "max")}
     for name, options in (variants | {"zstd-19": "--level 19"}).items():
         statement = VALID / f"written-pack-{name}.json"
         pack = json.loads(statement.read_bytes())
