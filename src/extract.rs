@@ -43,5 +43,5 @@ pub fn dependencies(source: &dyn Source, wanted: &[InstId]) -> Result<Vec<InstId
 pub fn closure(source: &dyn Source, wanted: &[InstId]) -> Result<Module> {
     let semantics = dialects::semantics_of_code(source)?;
     let closure = Closure::of(source, &*semantics, wanted)?;
-    closure.builder(&*semantics)?.0.finish()
+    closure.to_module(&*semantics)
 }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::ir::{Builder, Handle, InstId, InstRange, Operand, Source};
+use crate::ir::{Builder, InstId, InstRange, Module, Operand, Source};
 use crate::semantics::Semantics;
 use crate::{Error, ErrorKind, Result};
 
@@ -78,8 +78,8 @@ impl<'a> Closure<'a> {
         self.source.top_level().filter(|&id| self.contains(id))
     }
 
-    /// A builder that holds a copy of the members, and the handle of each copied instruction.
-    pub fn builder(&self, semantics: &dyn Semantics) -> Result<(Builder, HashMap<InstId, Handle>)> {
+    /// A module of the members.
+    pub fn to_module(&self, semantics: &dyn Semantics) -> Result<Module> {
         let source = self.source;
         let mut builder = Builder::new(source.dialect().clone());
         let mut order = vec![(InstId::ROOT, Builder::ROOT)];
@@ -95,17 +95,11 @@ impl<'a> Closure<'a> {
         }
 
         let handles: HashMap<_, _> = order.iter().copied().collect();
-        let mut operands = Vec::new();
         for (id, handle) in order {
             let inst = source.inst(id)?;
-            operands.clear();
-            operands.extend(
-                inst.operands()
-                    .map(|operand| operand.map(|to| handles[&to])),
-            );
             if inst.has_word()
-                && let Some(position) = operands
-                    .iter()
+                && let Some(position) = inst
+                    .operands()
                     .position(|it| matches!(it, Operand::Word(_)))
             {
                 let message = format!(
@@ -115,22 +109,11 @@ impl<'a> Closure<'a> {
                 );
                 return Err(Error::new(ErrorKind::Unsupported, message));
             }
-            let ty = inst.ty().map(|ty| handles[&ty]);
-            builder.set(handle, inst.op(), ty, &operands);
-            builder.set_original_id(handle, inst.original_id());
-            builder.set_loc(handle, source.loc(id)?);
-            if let Some(loc) = source.raw_loc(id)? {
-                builder.set_raw_loc(handle, loc);
-            }
+            builder.copy_operation(handle, inst, |target| handles[&target]);
+            builder.copy_notes(handle, source, inst)?;
         }
-
-        for attachment in source.attachments()? {
-            if semantics.holds_for_part(&attachment) {
-                let bytes = source.attachment(attachment.name)?.unwrap_or_default();
-                builder.attach(attachment.name, attachment.role, bytes);
-            }
-        }
-        Ok((builder, handles))
+        builder.copy_attachments(source, |attachment| semantics.holds_for_part(attachment))?;
+        builder.finish()
     }
 
     fn tied_to(&self, targets: &InstRange) -> impl Iterator<Item = InstId> {

@@ -47,6 +47,7 @@ pub use inst::Inst;
 pub(crate) use loc::LocRun;
 pub use loc::{Loc, RawLoc};
 pub use module::Module;
+pub(crate) use operand::halves;
 pub use operand::{Operand, Operands};
 pub(crate) use source::Sealed;
 pub use source::Source;

@@ -99,6 +99,12 @@ impl<R: PartialEq> PartialEq for Operand<'_, R> {
 
 impl<R: Eq> Eq for Operand<'_, R> {}
 
+/// The two words of a 64-bit operand, the low one first.
+#[inline]
+pub(crate) fn halves(bits: u64) -> [u32; 2] {
+    [bits as u32, (bits >> 32) as u32]
+}
+
 /// The operands of one instruction, in order.
 #[derive(Clone)]
 pub struct Operands<'a> {

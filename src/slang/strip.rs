@@ -73,7 +73,6 @@ fn copy_without(module: &Module, doomed: &[bool]) -> Result<Module> {
             .iter()
             .map(|&doomed| (!doomed).then(|| builder.declare())),
     );
-    let mut operands = Vec::new();
     for inst in module.insts() {
         let Some(handle) = handles[inst.id().index()] else {
             continue;
@@ -85,9 +84,7 @@ fn copy_without(module: &Module, doomed: &[bool]) -> Result<Module> {
             )));
         }
         let kept = |id: InstId| handles[id.index()].expect("no target is doomed");
-        operands.clear();
-        operands.extend(inst.operands().map(|operand| operand.map(kept)));
-        builder.set(handle, inst.op(), inst.ty().map(kept), &operands);
+        builder.copy_operation(handle, inst, kept);
         // Each gets its opcode and operands in its own turn, which comes later.
         for child in inst.children().filter_map(|child| handles[child.index()]) {
             builder.define(child, handle, inst.op(), None, &[]);

@@ -3,6 +3,7 @@
 use zerocopy::IntoBytes;
 
 use super::Header;
+use crate::ir::halves;
 use crate::{Error, ErrorKind, Inst, InstId, Module, Op, Operand, Result, Source};
 
 /// Words become bytes in pieces of about this many, which stay in a cache.
@@ -121,7 +122,6 @@ fn encode_operand<R>(
     id_of: impl Fn(R) -> Result<u32>,
     words: &mut Vec<u32>,
 ) -> Result<()> {
-    let halves = |bits: u64| [bits as u32, (bits >> 32) as u32];
     match operand {
         Operand::Ref(Some(target)) => words.push(id_of(target)?),
         Operand::U32(word) | Operand::Word(word) => words.push(word),

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::{
     CHILD_RUNS, Entry, Form, INSTS, LIST, LOC_RUNS, OPERANDS, Payload, RAW_LOCS, STRINGS, runs,
 };
+use crate::ir::halves;
 use crate::slang::arrays::{self, lite_tag, write_lite};
 use crate::slang::bytes::Put;
 use crate::slang::container::Writer;
@@ -132,7 +133,6 @@ impl<'a> Pools<'a> {
     fn entry(&mut self, tree: &Tree<'_>, inst: Inst<'a>) -> Result<Entry> {
         use Operand::{Blob, F64, I64, Ref, Str, U32};
 
-        let halves = |bits: u64| [bits as u32, (bits >> 32) as u32];
         let mut operands = inst.operands();
         let (payload, words) = match (operands.len(), operands.next(), operands.next()) {
             (0, ..) => (Payload::Empty, [0, 0]),
