@@ -11,14 +11,18 @@ import struct
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from zlib import crc32
 
 import zstandard
 
-from compression import LZ4, ZSTANDARD, decompress, priors_file
+from compression import LZ4, MAX, ZSTANDARD, decompress, priors_file
+from container import Container, read_chunks
 from forms import prior_forms, read_form
 from primitives import Cursor, Invalid
+from read_irm import Module
 
 PRIORS = 1
 SPEC = Path("spec")
@@ -47,15 +51,20 @@ def chunk(tag: bytes, content: bytes) -> bytes:
     return tag + u32(len(content)) + content + bytes(len(content) % 2)
 
 
+def refusal(read: Callable[[], object]) -> str:
+    """Why the second reader refuses, if it does."""
+    try:
+        read()
+    except Invalid as error:
+        return str(error)
+    return ""
+
+
 def frame(raw: bytes, priors: int) -> bytes:
     """With priors, a frame that cannot be read without their dictionary."""
     dictionary = zstandard.ZstdCompressionDict(priors_file(priors, "dict")) if priors else None
     stored = zstandard.ZstdCompressor(19, dictionary, write_dict_id=False).compress(raw)[4:]
-    try:
-        decompress(ZSTANDARD, stored, len(raw), b"")
-    except Invalid:
-        return stored
-    assert not priors, "the frame takes nothing from the dictionary"
+    assert bool(refusal(partial(decompress, ZSTANDARD, stored, len(raw), b""))) == bool(priors)
     return stored
 
 
@@ -116,14 +125,19 @@ def assemble_pack() -> None:
 
 
 def irpack(job: str, source: str, out: Path, options: str) -> None:
-    out.unlink()
+    out.unlink(missing_ok=True)
     subprocess.run([sys.argv[1], job, source, "-o", out, *options.split()], check=True)
 
 
 def write_with_irpack() -> None:
     irpack("encode", SHADER, VALID / "written-spirv-zstd.irm", "")
     irpack("encode", SHADER, VALID / "written-spirv-zstd-19.irm", "--level 19")
-    irpack("encode", SHADER, VALID / "written-spirv-max.irm", "--codec max")
+    for name, source in [
+        ("spirv", SHADER),
+        ("slang", "tests/fixtures/slang/2025.11.1/scale.slang-module"),
+        ("fields", f"{VALID}/written-fields-plain.irm"),
+    ]:
+        irpack("encode", source, VALID / f"written-{name}-max.irm", "--codec max")
     variants = {name: f"--codec {name}" for name in ("none", "lz4", "zstd", "max")}
     for name, options in (variants | {"zstd-19": "--level 19"}).items():
         statement = VALID / f"written-pack-{name}.json"
@@ -138,6 +152,28 @@ def write_with_irpack() -> None:
                     path.write_bytes(bytes.fromhex(entry["bytes"]))
             irpack("pack", folder, statement.with_suffix(".irpk"), options)
         statement.write_text(json.dumps(pack, indent=1) + "\n")
+
+
+def max_slice(instructions: int) -> tuple[bytes, bytes]:
+    """So many equal instructions of seven zeros, decoded and as irpack stores them with max."""
+    page = b"\0" + b"\x01" * (instructions - 1) + bytes.fromhex("00 0007" + "40" * 7 + "00")
+    with tempfile.TemporaryDirectory() as folder:
+        source, out = Path(folder, "in.irm"), Path(folder, "out.irm")
+        source.write_bytes(module(LZ4, instructions, (page, page)))
+        irpack("encode", str(source), out, "--codec max")
+        file = out.read_bytes()
+    raw = Container(file).pages("instructions")[0].slices[0]
+    return raw, dict(read_chunks(file, b"IRPM"))[b"sLin"]
+
+
+def break_max_slices() -> None:
+    (short, whole), (long, padded) = max_slice(4), max_slice(4000)
+    for name, cause, file in [
+        ("bytes", "decoded size", module(MAX, 4, (short[:-1], whole))),
+        ("decisions", "too many decisions", module(MAX, 4000, (long, padded.rstrip(b"\0")))),
+    ]:
+        assert cause in refusal(partial(Module, file)), name
+        (INVALID / f"max-too-many-{name}.irm").write_bytes(file)
 
 
 def restate() -> None:
@@ -156,4 +192,5 @@ if __name__ == "__main__":
     assemble_modules()
     assemble_pack()
     write_with_irpack()
+    break_max_slices()
     restate()
