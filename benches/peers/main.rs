@@ -76,9 +76,7 @@ fn run(filters: &[String]) -> Result {
 
     let corpus = Corpus::from_env()?;
     #[cfg(feature = "train")]
-    let corpus = timing::on_all_cores(|| {
-        held_out::train(corpus, ["max", "trade-off"].into_iter().any(runs))
-    })?;
+    let corpus = timing::on_all_cores(|| held_out::train(corpus, runs("max")))?;
     let corpus = corpus.with_unseen()?;
     println!("priors: {}", corpus.priors);
 

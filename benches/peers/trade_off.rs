@@ -47,8 +47,7 @@ pub fn run(corpus: &Corpus, report: &mut Report) -> Result {
         let cases: Vec<_> = on_all_cores(|| cases.collect::<Result<_>>())?;
         let [times] = race(&cases, SECONDS, [decode])?;
         let size: usize = cases.iter().map(|(_, stored)| stored.len()).sum();
-        report.value(GROUP, &format!("{name}/bytes"), size);
-        report.cost_of(GROUP, name, times.total(), None);
+        report_point(report, name, size, times.total());
         Ok(())
     };
     let mut buffer = Vec::new();
@@ -77,6 +76,11 @@ pub fn run(corpus: &Corpus, report: &mut Report) -> Result {
         &mut zstd,
     )?;
     point("zstd_19", &|file| Ok(file.zstd19().to_vec()), &mut zstd)
+}
+
+pub fn report_point(report: &mut Report, name: &str, size: usize, decoding: Duration) {
+    report.value(GROUP, &format!("{name}/bytes"), size);
+    report.cost_of(GROUP, name, decoding, None);
 }
 
 fn peer(

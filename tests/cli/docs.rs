@@ -21,6 +21,7 @@ const RUN_ELSEWHERE: &[(&str, &str)] = &[
     ("cargo install --locked --path .", "scripts/check-install"),
     ("cargo test --all-features", ".ci/run"),
     ("cargo bench --bench peers", "scripts/check-bench"),
+    ("tools/benchmark_report.py", "scripts/check-bench"),
     ("tools/spirv_grammar.py", "tests/spirv/round_trip.rs"),
 ];
 
