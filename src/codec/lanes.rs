@@ -17,7 +17,7 @@ use super::vector::{STEP, ascending, grow};
 use crate::ir::Operands;
 use crate::ir::layout::{Kind, Layout};
 use crate::ir::record::Record;
-use crate::ir::tables::Pools;
+use crate::ir::tables::{Pools, extend_from_start};
 
 /// The instructions for which room is made at one time.
 const BATCH: usize = 128;
@@ -141,6 +141,8 @@ pub(super) struct Rests {
     pub lists: Vec<List>,
     /// Those of the lists. A string is given as its length.
     pub operands: Vec<(Kind, u64)>,
+    /// The module's string bytes have no zero from the last text up to here.
+    no_zero_before: usize,
 }
 
 /// The operands of an instruction that go into lanes.
@@ -180,6 +182,7 @@ impl Lanes {
         self.rests.strings.clear();
         self.rests.lists.clear();
         self.rests.operands.clear();
+        self.rests.no_zero_before = 0;
         self.len = 0;
         let (mut all_runs, mut done) = ([page.body_runs, page.head_runs], 0);
         for (span, range) in page.stream() {
@@ -238,8 +241,17 @@ impl Lanes {
             let mut dealt = simple(record, externals, lanes);
             if !dealt.is_whole() {
                 std::hint::cold_path();
-                let place = [first + inst, start + at];
-                dealt = self.rests.deal(record, pools, hint, dealt, lanes, place);
+                dealt = match dealt.before_text() {
+                    Some(Dealt { kinds, traits })
+                        if self.rests.put_text(pools, lanes[1 + traits as usize]) =>
+                    {
+                        Dealt {
+                            kinds,
+                            traits: traits | u32::from(Traits::TEXT),
+                        }
+                    }
+                    _ => (self.rests).deal(record, pools, hint, lanes, [first + inst, start + at]),
+                };
             }
             lanes[0] = record.ty.get();
             let typed = u32::from(record.ty != 0);
@@ -286,23 +298,16 @@ fn simple(record: &Record, externals: &[U32], lanes: &mut [u32; WINDOW]) -> Deal
 }
 
 impl Rests {
-    /// Deals any instruction, which lies at `[inst, lane]`. It has been through [`simple`].
+    /// Deals any instruction, which lies at `[inst, lane]`.
     #[inline(never)]
     fn deal(
         &mut self,
         record: &Record,
         pools: &Pools<'_>,
         hint: &OpHint,
-        simple: Dealt,
         lanes: &mut [u32; WINDOW],
         [inst, lane]: [usize; 2],
     ) -> Dealt {
-        if let Some(mut dealt) = simple.before_text()
-            && self.put_text(pools.string(lanes[1 + dealt.traits as usize]))
-        {
-            dealt.traits |= u32::from(Traits::TEXT);
-            return dealt;
-        }
         let mut operands = Operands::new(record, pools);
         // The members of a long series lie close to one another, which only a list makes use of.
         let is_series = record.layout() == Layout::REFS
@@ -313,7 +318,7 @@ impl Rests {
         while let Some((kind, bits)) = next
             && !is_series
         {
-            if kind == Kind::Str && self.put_text(pools.string(bits as u32)) {
+            if kind == Kind::Str && self.put_text(pools, bits as u32) {
                 (traits, next) = (Traits::TEXT, operands.next_raw());
             }
             if kind.is_bytes() || used + kind.words() >= LANES {
@@ -350,12 +355,19 @@ impl Rests {
         }
     }
 
-    /// Adds a text, unless a zero byte is in it.
-    #[inline]
-    fn put_text(&mut self, text: &[u8]) -> bool {
-        let is_text = text.iter().fold(u8::MAX, |least, &byte| least.min(byte)) != 0;
+    /// Adds the string of this index as a text, unless a zero byte is in it.
+    #[inline(always)]
+    fn put_text(&mut self, pools: &Pools<'_>, index: u32) -> bool {
+        let range = pools.string_range(index);
+        let bytes = &pools.string_bytes[range.start..];
+        // Strings come in order, so one search serves many.
+        if range.end > self.no_zero_before {
+            let ahead = &bytes[..bytes.len().min(range.len() + 4096)];
+            self.no_zero_before = range.start + memchr::memchr(0, ahead).unwrap_or(ahead.len());
+        }
+        let is_text = range.end <= self.no_zero_before;
         if is_text {
-            self.strings.extend_from_slice(text);
+            extend_from_start(&mut self.strings, bytes, range.len());
             self.strings.push(0);
         }
         is_text

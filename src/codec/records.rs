@@ -111,7 +111,7 @@ struct Tails<'a, 't> {
 impl Output for Tails<'_, '_> {
     #[inline]
     fn text(&mut self, bytes: &[u8], len: usize, words: &mut [Word]) -> usize {
-        words[0].set(self.pools.push_string(&bytes[..len]));
+        words[0].set(self.pools.push_string_from(bytes, len));
         1
     }
 

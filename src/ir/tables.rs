@@ -95,15 +95,27 @@ impl Pools<'_> {
 
     #[inline]
     pub fn string(&self, index: u32) -> &[u8] {
+        &self.string_bytes[self.string_range(index)]
+    }
+
+    /// Where a string lies in `string_bytes`.
+    #[inline]
+    pub fn string_range(&self, index: u32) -> std::ops::Range<usize> {
         let slot = (index - self.first_string) as usize;
         let offset = |slot: usize| (self.string_ends[slot].get() - self.first_string_byte) as usize;
-        &self.string_bytes[slot.checked_sub(1).map_or(0, offset)..offset(slot)]
+        slot.checked_sub(1).map_or(0, offset)..offset(slot)
     }
 
     /// Appends a string, and gives the word that names it.
     #[inline]
     pub fn push_string(&mut self, bytes: &[u8]) -> u32 {
-        self.string_bytes.to_mut().extend_from_slice(bytes);
+        self.push_string_from(bytes, bytes.len())
+    }
+
+    /// Like [`Self::push_string`] for the first `len` of `bytes`, but quicker if more follow.
+    #[inline]
+    pub fn push_string_from(&mut self, bytes: &[u8], len: usize) -> u32 {
+        extend_from_start(self.string_bytes.to_mut(), bytes, len);
         let end = self.string_bytes.len() as u32;
         self.string_ends.to_mut().push(end.into());
         self.string_ends.len() as u32 - 1
@@ -134,6 +146,18 @@ impl Pools<'_> {
             payload: payload.map(U32::new),
         }
     }
+}
+
+/// Appends the first `len` of `bytes`. Most strings are short, and of a length that cannot be
+/// predicted, so a copy of fixed size is much quicker.
+#[inline(always)]
+pub(crate) fn extend_from_start(out: &mut Vec<u8>, bytes: &[u8], len: usize) {
+    let end = out.len() + len;
+    match bytes.first_chunk::<32>() {
+        Some(start) if len <= start.len() => out.extend_from_slice(start),
+        _ => out.extend_from_slice(&bytes[..len]),
+    }
+    out.truncate(end);
 }
 
 /// Valid instructions, with all that they need to be read.

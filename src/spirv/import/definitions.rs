@@ -10,18 +10,17 @@ pub(super) const UNDEFINED: u32 = 1 << 30;
 pub(super) const IN_BODY: u32 = UNDEFINED;
 
 /// How many slots of the dense table each word of the file pays for.
-const SLOTS_PER_WORD: usize = 4;
+const SLOTS_PER_WORD: usize = 2;
 
 /// For each id an *entry*: the index of its definition, with the flags above. A file of 4 GiB has
 /// too few instructions for an index to reach those.
 ///
-/// An id's *key* is one more than the id. Key 0 stands for "no id" and has the entry 0, so that
+/// An id's *key* is one more than the id. Key 0 stands for "no id", so that
 /// instructions with and without ids take the same path.
 pub(super) struct Definitions {
     dense: Vec<u32>,
     /// The keys past the end of `dense`, so that memory follows the file's size and not its ids.
     sparse: HashMap<u64, u32>,
-    repeated: Vec<u64>,
 }
 
 #[inline]
@@ -33,22 +32,25 @@ impl Definitions {
     /// For a file of `words` words that claims this bound.
     pub fn new(bound: u32, words: usize) -> Self {
         Self {
-            dense: vec![0; (bound as usize).min(words * SLOTS_PER_WORD) + 1],
+            dense: vec![
+                0;
+                (bound as usize)
+                    .min(words * SLOTS_PER_WORD)
+                    .next_power_of_two()
+                    + 1
+            ],
             sparse: HashMap::default(),
-            repeated: Vec::new(),
         }
     }
 
     #[inline]
     pub fn define(&mut self, key: u64, entry: u32) {
-        if std::mem::replace(self.slot(key), entry) != 0 {
-            std::hint::cold_path();
-            self.repeated.push(key);
-        }
+        *self.slot(key) = entry;
     }
 
     /// Ends the defining, now that it is known how many instructions come before the bodies.
-    pub fn finish(&mut self, heads: u32) {
+    /// Tells how many ids have an entry.
+    pub fn finish(&mut self, heads: u32) -> u32 {
         let settle = |entry: &mut u32| {
             let moved = if *entry & IN_BODY == 0 {
                 *entry
@@ -56,13 +58,12 @@ impl Definitions {
                 *entry - IN_BODY + heads
             };
             *entry = if moved == 0 { UNDEFINED } else { moved };
+            u32::from(moved != 0)
         };
-        self.dense[1..].iter_mut().for_each(settle);
-        self.sparse.values_mut().for_each(settle);
-        for key in std::mem::take(&mut self.repeated) {
-            *self.slot(key) = UNDEFINED;
-        }
+        let dense: u32 = self.dense[1..].iter_mut().map(settle).sum();
+        let defined = dense + self.sparse.values_mut().map(settle).sum::<u32>();
         self.forget(0);
+        defined
     }
 
     pub fn forget(&mut self, id: u32) {
@@ -82,9 +83,9 @@ impl Definitions {
         Some(self.entry(id)).filter(|&entry| entry < UNDEFINED)
     }
 
-    /// The entries of the low keys, which in a valid file are all.
+    /// The entries of the low ids, which in a valid file are all. Their number is a power of two.
     pub fn dense(&self) -> &[u32] {
-        &self.dense
+        &self.dense[1..]
     }
 
     #[inline]

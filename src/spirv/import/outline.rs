@@ -2,6 +2,7 @@
 
 use std::hint::select_unpredictable;
 
+use foldhash::HashSet;
 use zerocopy::little_endian::U32;
 
 use super::definitions::{Definitions, IN_BODY, TYPED, key};
@@ -25,12 +26,13 @@ impl Outline {
     pub fn of(words: &[U32], bound: u32) -> Result<Self> {
         let mut definitions = Definitions::new(bound, words.len());
         let (mut heads, mut bodies, mut functions) = (1, 0, Vec::new());
+        let mut defined = 0;
         let fault = |rest: &[U32]| bad_count(rest).at((words.len() - rest.len()) as u64 * 4);
         let mut rest = &words[Header::WORDS..];
         while !rest.is_empty() {
             let (op, inst, after) = split(rest).ok_or_else(|| fault(rest))?;
             heads += 1;
-            define(&mut definitions, op, inst, heads);
+            defined += define(&mut definitions, op, inst, heads);
             rest = after;
             if op != op::FUNCTION {
                 continue;
@@ -40,7 +42,7 @@ impl Outline {
             while let Some((op, inst, after)) = split(rest).filter(|found| found.0 != op::FUNCTION)
             {
                 bodies += 1;
-                define(&mut definitions, op, inst, bodies | IN_BODY);
+                defined += define(&mut definitions, op, inst, bodies | IN_BODY);
                 rest = after;
                 if op == op::FUNCTION_END {
                     break;
@@ -50,7 +52,9 @@ impl Outline {
                 functions.push(ChildRun::new(heads, first, bodies - first));
             }
         }
-        definitions.finish(heads);
+        if definitions.finish(heads) != defined {
+            forget_repeated(&mut definitions, &words[Header::WORDS..]);
+        }
         Ok(Self {
             heads,
             bodies,
@@ -78,13 +82,31 @@ fn split(words: &[U32]) -> Option<(Op, &[U32], &[U32])> {
     Some((op, inst, rest))
 }
 
+/// Notes the result id of an instruction, and gives 1 if it has one.
 #[inline(always)]
-fn define(definitions: &mut Definitions, op: Op, inst: &[U32], index: u32) {
+fn define(definitions: &mut Definitions, op: Op, inst: &[U32], index: u32) -> u32 {
     let leading = leading_words(op);
-    if let Some(id) = inst.get(leading) {
-        let entry = index | (leading as u32 / 2 * TYPED);
-        let mask = select_unpredictable(leading == 0, 0, u64::MAX);
-        definitions.define(key(id.get()) & mask, entry & mask as u32);
+    let Some(id) = inst.get(leading) else {
+        return 0;
+    };
+    let key = select_unpredictable(leading == 0, 0, key(id.get()));
+    definitions.define(key, index | (leading as u32 / 2 * TYPED));
+    u32::from(leading != 0)
+}
+
+/// Forgets each id that more than one of these instructions define.
+#[cold]
+fn forget_repeated(definitions: &mut Definitions, mut words: &[U32]) {
+    let mut seen = HashSet::default();
+    while let Some((op, inst, rest)) = split(words) {
+        let leading = leading_words(op);
+        if let Some(id) = inst
+            .get(leading)
+            .filter(|id| leading > 0 && !seen.insert(id.get()))
+        {
+            definitions.forget(id.get());
+        }
+        words = rest;
     }
 }
 

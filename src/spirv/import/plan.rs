@@ -35,14 +35,19 @@ pub(super) fn leading_words(op: Op) -> usize {
 }
 
 /// The plan of each core opcode.
-pub(super) static PLANS: LazyLock<[Plan; CORE_OPS]> =
+pub(super) type Plans = [Plan; CORE_OPS];
+
+pub(super) static PLANS: LazyLock<Plans> =
     LazyLock::new(|| std::array::from_fn(|op| Plan::new(Op(op as u16))));
 
 /// The patterns of one opcode.
 #[derive(Clone, Copy, Default)]
+#[repr(align(32))]
 pub(super) struct Plan {
     /// For each word count the number of a pattern, or 0.
     patterns: [u8; WINDOW + 1],
+    /// The number of the pattern of what comes before a string, or 0.
+    before_text: u8,
     /// The enumerants or masks below 63 whose first parameter is a literal, a bit each.
     guard: u64,
 }
@@ -81,6 +86,10 @@ impl Plan {
                 }
                 Some(Slot::ExtInst | Slot::Opcode) => is_last = true,
                 Some(Slot::Integer | Slot::Float | Slot::Number | Slot::Enum(_)) => {}
+                Some(Slot::String) if flags == 0 && leading < 2 && count < LANES => {
+                    plan.before_text = Pattern::number(leading, count, ids);
+                    break;
+                }
                 Some(Slot::String | Slot::Case) | None => break,
             }
         }
@@ -93,6 +102,12 @@ impl Plan {
         let number = *self.patterns.get(len).filter(|&&number| number != 0)?;
         let guard = select_unpredictable(number & GUARDED == 0, u64::MAX, self.guard);
         (guard >> last_but_one.min(63) & 1 == 1).then(|| &PATTERNS[usize::from(number & !GUARDED)])
+    }
+
+    /// The pattern of the operands before the opcode's string, if it has one and no type.
+    #[inline]
+    pub fn before_text(&self) -> Option<&'static Pattern> {
+        (self.before_text != 0).then(|| &PATTERNS[usize::from(self.before_text)])
     }
 }
 
@@ -110,10 +125,9 @@ static PATTERNS: [Pattern; GUARDED as usize] = {
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub(super) struct Pattern {
-    pub ids: [u64; LANES],
-    /// Two lanes each.
-    pub literals: [u64; LANES / 2],
-    pub ty: u64,
+    pub ids: [u32; LANES],
+    pub literals: [u32; LANES],
+    pub ty: u32,
     pub result: u32,
     pub layout: Layout,
     pub leading_words: u8,
@@ -130,14 +144,14 @@ impl Pattern {
     const fn new(number: usize) -> Self {
         let (leading, bits) = (number >> (LANES + 1), number % (2 << LANES));
         let count = (bits | 1).ilog2() as usize;
-        let (mut ids, mut literals) = ([0; LANES], [0; LANES / 2]);
+        let (mut ids, mut literals) = ([0; LANES], [0; LANES]);
         let (mut lane, mut spelling) = (0, 0);
         while lane < count {
             let kind = if bits >> lane & 1 == 1 {
-                ids[lane] = u64::MAX;
+                ids[lane] = u32::MAX;
                 Kind::Ref
             } else {
-                literals[lane / 2] |= (u32::MAX as u64) << (lane % 2 * 32);
+                literals[lane] = u32::MAX;
                 Kind::U32
             };
             spelling |= (kind as u16) << (3 * lane);
@@ -146,7 +160,7 @@ impl Pattern {
         Self {
             ids,
             literals,
-            ty: if leading == 2 { u64::MAX } else { 0 },
+            ty: if leading == 2 { u32::MAX } else { 0 },
             result: if leading > 0 { u32::MAX } else { 0 },
             layout: Layout::spelled(spelling),
             leading_words: leading as u8,

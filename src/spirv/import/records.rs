@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use fearless_simd::Level;
 use zerocopy::FromZeros;
 use zerocopy::little_endian::U32;
 
@@ -69,8 +70,11 @@ fn fill(words: &[U32], header: Header, outline: &Outline) -> (Tables<'static>, V
             .push_record(Op(0), 0, &[Kind::U32; 5][..len], &root[..len]);
 
     let mut filler = Filler {
-        rest: &words[Header::WORDS..],
-        entries: outline.definitions.dense(),
+        input: fixed::Input {
+            words: &words[Header::WORDS..],
+            entries: outline.definitions.dense(),
+        },
+        level: Level::new(),
         walker: Walker::new(&outline.definitions),
         tables,
     };
@@ -107,8 +111,8 @@ impl Part {
 }
 
 struct Filler<'a> {
-    rest: &'a [U32],
-    entries: &'a [u32],
+    input: fixed::Input<'a>,
+    level: Level,
     walker: Walker<'a>,
     tables: Tables<'static>,
 }
@@ -120,13 +124,13 @@ impl Filler<'_> {
         loop {
             let (records, ids) = part.of(&mut tables.heads, &mut tables.bodies);
             let (records, ids) = (&mut records[slots.clone()], &mut ids[slots.clone()]);
-            let externals = tables.pools.externals.to_mut();
-            slots.start += fixed::convert(&mut self.rest, self.entries, records, ids, externals);
+            slots.start +=
+                fixed::convert(self.level, &mut self.input, records, ids, &mut tables.pools);
 
             let Some(slot) = slots.next() else { break };
-            let (op, len) = op_and_len(self.rest[0]);
-            let (record, id) = self.walker.convert(op, &self.rest[1..len], tables);
-            self.rest = &self.rest[len..];
+            let (op, len) = op_and_len(self.input.words[0]);
+            let (record, id) = self.walker.convert(op, &self.input.words[1..len], tables);
+            self.input.words = &self.input.words[len..];
             let (records, ids) = part.of(&mut tables.heads, &mut tables.bodies);
             (records[slot], ids[slot]) = (record, id.into());
         }
