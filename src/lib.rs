@@ -47,7 +47,8 @@
 //! | `max` | the codec for the smallest files |
 //! | `spirv`, `slang` | those dialects |
 //! | `compare` | structural equality, hashes and diffs |
-//! | `pack` | `.irpk` files |
+//! | `threads` | a large module is encoded and decoded on the current `rayon` pool |
+//! | `pack` | `.irpk` files, and `threads` |
 //! | `cache`, `s3` | the module cache, and its shared tier |
 //! | `serde` | `Serialize` and `Deserialize` for modules, and serde values as attachments |
 //! | `arbitrary` | random modules and options, to fuzz with |
@@ -91,6 +92,7 @@ pub mod spirv;
 mod store;
 mod strip;
 pub mod text;
+mod threads;
 #[cfg(feature = "train")]
 #[doc(hidden)]
 pub mod train;

@@ -20,10 +20,7 @@ pub fn write(module: &Module, out: impl Write, options: &Options) -> Result<u64>
 
 /// The bytes of `module` as an `.irm` file.
 pub fn to_vec(module: &Module, options: &Options) -> Result<Vec<u8>> {
-    let file = lay_out(module, options)?;
-    let mut bytes = Vec::with_capacity(file.len());
-    file.write_to(&mut bytes)?;
-    Ok(bytes)
+    lay_out(module, options)?.to_vec()
 }
 
 /// Turns a SPIR-V, Slang or `.irm` file into an `.irm` file.
@@ -36,7 +33,7 @@ pub fn decode(irm: &[u8]) -> Result<Vec<u8>> {
     Reader::new(irm)?.export()
 }
 
-fn lay_out<'m>(module: &'m Module, options: &Options) -> Result<File<'m>> {
+pub(crate) fn lay_out<'m>(module: &'m Module, options: &Options) -> Result<File<'m>> {
     write::lay_out(module, options, hints(module.dialect()), || {
         index_entries(module)
     })

@@ -65,7 +65,7 @@ impl Classified {
             ];
             let kind = role & Role::KIND;
             let is_ref = kind.simd_eq(Role::REF);
-            let place: u32x8<S> = (signed(slot) >> Slot::CLASS_BITS).bitcast();
+            let place: u32x8<S> = (signed(slot ^ Slot::SIGN) >> Slot::CLASS_BITS).bitcast();
             let word = is_ref.select(place + imports, u32x8::load_array_ref(simd, words));
             let class = is_ref.select(slot & 3, splat(Class::Global as u32));
 

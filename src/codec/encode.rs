@@ -1,5 +1,7 @@
 //! Codes one page of a module, as a series of passes over all its instructions or lanes.
 
+use std::cell::Cell;
+
 use fearless_simd::Level;
 
 use super::classify::Classified;
@@ -14,11 +16,50 @@ use super::values::Values;
 use super::{column, list};
 use crate::format::bytes::{put_varint, zigzag};
 use crate::ir::layout::Kind;
-use crate::ir::tables::Tables;
 
-/// Codes pages. It keeps its buffers from one page and module to the next.
+/// The most lanes and bytes of a page, and instructions of a module, for which a thread keeps its
+/// buffers. The lanes are those of a page of the default size.
+const KEEP_LANES: usize = 1 << 18;
+const KEEP_BYTES: usize = 2 << 20;
+const KEEP_INSTS: usize = 1 << 20;
+
+thread_local! {
+    // Growing the buffers anew would be a good part of coding a page.
+    static KEPT: Cell<Option<Box<Encoder>>> = const { Cell::new(None) };
+}
+
+/// Where the statistics of `sLin` change: after the first bytes of the shapes, and at the types,
+/// ids, holes and strings.
+pub(crate) type Breaks = [usize; 5];
+
+/// A coded page.
+#[derive(Debug)]
+pub(crate) struct Coded<'a> {
+    pub slices: Slices<&'a [u8]>,
+    pub breaks: Breaks,
+    /// The forms that it defines.
+    #[cfg(feature = "train")]
+    pub new_forms: &'a [u8],
+}
+
+/// Codes `page`, and hands it to `take`.
+pub(crate) fn encode<T>(
+    page: &Stretch<'_>,
+    hints: &Hints,
+    priors: &Priors,
+    take: impl FnOnce(Coded<'_>) -> T,
+) -> T {
+    let mut encoder = KEPT.take().unwrap_or_default();
+    let result = take(encoder.encode(page, hints, priors));
+    if encoder.lanes.len_with_lists <= KEEP_LANES && encoder.slices[0].len() <= KEEP_BYTES {
+        encoder.values.shrink(KEEP_INSTS);
+        KEPT.set(Some(encoder));
+    }
+    result
+}
+
 #[derive(Debug, Default)]
-pub(crate) struct Encoder {
+struct Encoder {
     lanes: Lanes,
     values: Values,
     classified: Classified,
@@ -28,52 +69,22 @@ pub(crate) struct Encoder {
     slices: Slices<Vec<u8>>,
 }
 
-/// A coded page.
-#[derive(Debug)]
-pub(crate) struct Coded<'a> {
-    pub slices: &'a Slices<Vec<u8>>,
-    /// Where the statistics of the first slice change: after the first bytes of the shapes, and at
-    /// the types, ids, holes and strings.
-    pub breaks: [usize; 5],
-}
-
 impl Encoder {
-    /// Readies the encoder for the pages of a module.
-    pub fn start(&mut self, tables: &Tables<'_>) {
-        self.values.reset(tables.bodies.end() - 1);
-    }
-
-    /// Codes a page of the module last given to [`Self::start`].
-    pub fn encode(
-        &mut self,
-        page: &Stretch<'_>,
-        hints: &Hints,
-        priors: &Priors,
-        level: Level,
-    ) -> Coded<'_> {
-        let Self {
-            lanes,
-            values,
-            classified,
-            shapes,
-            ..
-        } = self;
+    fn encode(&mut self, page: &Stretch<'_>, hints: &Hints, priors: &Priors) -> Coded<'_> {
+        let (level, lanes) = (Level::new(), &mut self.lanes);
         lanes.deal(level, page, hints);
-        values.number(level, page, lanes);
-        classified.classify(level, lanes, values);
-        shapes.find(level, &lanes.heads, &classified.lanes, priors);
+        self.values.number(level, page, lanes);
+        self.classified.classify(level, lanes, &self.values);
+        self.shapes
+            .find(level, &lanes.heads, &self.classified.lanes, priors);
         self.write_lists();
         let breaks = self.join(level);
         Coded {
-            slices: &self.slices,
+            slices: self.slices.each_ref().map(Vec::as_slice),
             breaks,
+            #[cfg(feature = "train")]
+            new_forms: &self.shapes.new_forms,
         }
-    }
-
-    /// The forms that the last page defined.
-    #[cfg(feature = "train")]
-    pub fn new_forms(&self) -> &[u8] {
-        &self.shapes.new_forms
     }
 
     fn write_lists(&mut self) {
@@ -99,7 +110,7 @@ impl Encoder {
     }
 
     /// Makes the other slices from the streams.
-    fn join(&mut self, level: Level) -> [usize; 5] {
+    fn join(&mut self, level: Level) -> Breaks {
         let [out, children, _] = &mut self.slices;
         children.clear();
         column::write(level, children, &self.lanes.child_counts);

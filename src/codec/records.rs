@@ -11,11 +11,11 @@ use super::page::Page;
 use super::scratch::Work;
 use super::template::Template;
 use super::vector::STEP;
+use crate::Result;
 use crate::ir::Op;
 use crate::ir::layout::{Kind, Layout};
 use crate::ir::record::Record;
 use crate::ir::tables::{Pools, Tables};
-use crate::{Error, ErrorKind, Result};
 
 impl Page<'_> {
     /// Appends the page's instructions to `tables`, whose spans must end where the page starts.
@@ -45,12 +45,7 @@ impl Page<'_> {
         if words.len() < self.word_bound() {
             words.resize(self.word_bound(), Word::ZERO);
         }
-        if u32::try_from(pools.externals.len() + 2 * words.len()).is_err() {
-            return Err(Error::new(
-                ErrorKind::Limit,
-                "the operands exceed the limit of 4 GiB",
-            ));
-        }
+        pools.check_room(2 * self.word_bound())?;
         let mut tails = Tails {
             pools,
             kinds: Vec::new(),

@@ -28,12 +28,15 @@ pub(super) struct Slot;
 
 impl Slot {
     pub const CLASS_BITS: u32 = 2;
-    /// Not a value of the page, as far as is known.
-    const MISSING: u32 = 1 << 31;
+    /// Flipped in every slot, so that none is [`Self::MISSING`].
+    pub const SIGN: u32 = 1 << 31;
+    /// Not a value of the page, as far as is known. As it is zero, a table for a huge module costs
+    /// only the memory that the page touches.
+    const MISSING: u32 = 0;
 
     #[inline]
     fn of(place: u32, class: Class) -> u32 {
-        place << Self::CLASS_BITS | class as u32
+        (place << Self::CLASS_BITS | class as u32) ^ Self::SIGN
     }
 }
 
@@ -47,12 +50,13 @@ pub(super) struct Values {
     pub imports: Vec<u32>,
     /// The original ids of the page's own values.
     pub ids: Vec<u32>,
-    /// By lane: the [`Slot`] that a reference goes to, or 0.
+    /// By lane: the [`Slot`] that a reference goes to.
     pub targets: Vec<u32>,
     /// By lane: the place of the next value, and that at which the last scope opened.
     pub heres: Vec<u32>,
     pub scopes: Vec<u32>,
-    /// By index. The length is a power of two, so that any word can be masked to an index.
+    /// By index, and all missing between pages. The length is a power of two, so that any word
+    /// can be masked to an index.
     slots: Vec<u32>,
     /// The lanes that refer to imports.
     importers: Vec<u32>,
@@ -61,15 +65,19 @@ pub(super) struct Values {
 }
 
 impl Values {
-    /// Makes room for a module whose last index is `insts`.
-    pub fn reset(&mut self, insts: u32) {
-        self.slots.clear();
-        self.slots
-            .resize((insts as usize + 1).next_power_of_two(), Slot::MISSING);
+    /// Frees the table for a module of more than `insts` instructions.
+    pub fn shrink(&mut self, insts: usize) {
+        if self.slots.len() > insts {
+            self.slots = Vec::new();
+        }
     }
 
     /// Numbers the values of `page`, in place of the last, and marks them in `lanes`.
     pub fn number(&mut self, level: Level, page: &Stretch<'_>, lanes: &mut Lanes) {
+        let slots = (page.tables.bodies.end() as usize).next_power_of_two();
+        if self.slots.len() < slots {
+            self.slots = vec![Slot::MISSING; slots];
+        }
         for column in [
             &mut self.targets,
             &mut self.heres,
@@ -176,9 +184,9 @@ impl Values {
         let (mut positions, mut found) = (ascending(simd), 0);
         for ((words, roles), targets) in steps.zip(self.targets.as_chunks_mut().0) {
             let is_ref = (u32x8::load_array_ref(simd, roles) & Role::KIND).simd_eq(Role::REF);
-            let slots = is_ref.select(gather(simd, slots, words), u32x8::splat(simd, 0));
+            let slots = gather(simd, slots, words);
             slots.store_array(targets);
-            let is_missing = slots.simd_eq(Slot::MISSING);
+            let is_missing = slots.simd_eq(Slot::MISSING) & is_ref;
             if is_missing.any_true() {
                 (positions.compress(is_missing)).store_slice(&mut importers[found..found + STEP]);
                 found += is_missing.to_bitmask().count_ones() as usize;
@@ -201,7 +209,7 @@ impl Values {
             slots[index as usize] += 1;
         }
         self.imports.truncate(found);
-        let is_rare = |slots: &[u32], index| !has_ids && slots[index] < Slot::MISSING + POPULAR;
+        let is_rare = |slots: &[u32], index| !has_ids && slots[index] < POPULAR;
         // No index reaches the top bit, which sends the rare ones to the end.
         const RARE: u32 = 1 << 31;
         for index in &mut self.imports {
@@ -227,7 +235,7 @@ impl Values {
 
     /// The value number of what the reference in `lane` goes to.
     pub fn number_at(&self, lane: usize) -> u32 {
-        let place = self.targets[lane] as i32 >> Slot::CLASS_BITS;
+        let place = (self.targets[lane] ^ Slot::SIGN) as i32 >> Slot::CLASS_BITS;
         (self.imports.len() as u32).wrapping_add_signed(place)
     }
 }

@@ -5,8 +5,8 @@ use std::io::Cursor;
 
 use zstd::zstd_safe::zstd_sys::ZSTD_EndDirective::{ZSTD_e_end, ZSTD_e_flush};
 use zstd::zstd_safe::{
-    CCtx, CDict, CParameter, DCtx, DParameter, ErrorCode, FrameFormat, InBuffer, OutBuffer,
-    ResetDirective, compress_bound, get_error_name,
+    CCtx, CParameter, DCtx, DParameter, DictAttachPref, ErrorCode, FrameFormat, InBuffer,
+    OutBuffer, ParamSwitch, ResetDirective, compress_bound, get_error_name,
 };
 
 use super::priors::Priors;
@@ -19,13 +19,27 @@ const THOROUGH: u8 = 10;
 /// the same with it, as the dictionary starts from the default repeat offsets.
 const SMALL: usize = 16 << 10;
 
+/// Below this size, and without a dictionary, a quick level leaves a slice as it is. Its frame
+/// would save few bytes, and take as long as that of a thousand.
+const TINY: usize = 256;
+
+/// How the compressor looks for matches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Search {
+    /// As Zstandard's level says.
+    Level(u8),
+    /// Level 1, which these two make a sixth faster for 3% of the size.
+    QuickInDictionary,
+    QuickInText,
+}
+
 /// How many contexts a thread keeps for each direction.
 const KEPT: usize = 6;
 
 thread_local! {
     // Setting a context up takes longer than coding a small module, and so does changing its
-    // dictionary. These are by priors and level.
-    static COMPRESSORS: RefCell<Vec<([u8; 2], CCtx<'static>)>> = const { RefCell::new(Vec::new()) };
+    // dictionary. These are by priors.
+    static COMPRESSORS: RefCell<Vec<((u8, Search), CCtx<'static>)>> = const { RefCell::new(Vec::new()) };
     static DECOMPRESSORS: RefCell<Vec<(u8, DCtx<'static>)>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -43,6 +57,7 @@ fn kept<K: PartialEq, C>(
     Ok(&mut contexts[0].1)
 }
 
+/// Appends a frame, or nothing if it is not worth making.
 pub(super) fn compress(
     priors: &'static Priors,
     level: u8,
@@ -50,14 +65,25 @@ pub(super) fn compress(
     breaks: &[usize],
     out: &mut Vec<u8>,
 ) -> Result<()> {
+    if level < THOROUGH && priors.dictionary.is_empty() && raw.len() < TINY {
+        return Ok(());
+    }
     let wants_dictionary = raw.len() <= SMALL || level >= THOROUGH;
     let priors = if wants_dictionary {
         priors
     } else {
         Priors::none()
     };
+    let is_mostly_text = breaks
+        .last()
+        .is_some_and(|&strings| strings < raw.len() / 2);
+    let search = match level {
+        1 if !priors.dictionary.is_empty() => Search::QuickInDictionary,
+        1 if is_mostly_text => Search::QuickInText,
+        _ => Search::Level(level),
+    };
     let result = COMPRESSORS.with_borrow_mut(|contexts| {
-        let context = kept(contexts, [priors.id, level], || compressor(priors, level))?;
+        let context = kept(contexts, (priors.id, search), || compressor(priors, search))?;
         let start = out.len();
         out.reserve(compress_bound(raw.len()));
         let mut end = Cursor::new(&mut *out);
@@ -77,15 +103,35 @@ pub(super) fn compress(
     result.map_err(|code| Error::invalid(describe(code)))
 }
 
-fn compressor(priors: &'static Priors, level: u8) -> Result<CCtx<'static>, ErrorCode> {
+fn compressor(priors: &'static Priors, search: Search) -> Result<CCtx<'static>, ErrorCode> {
+    use CParameter::*;
+
+    // Looking at every second byte would otherwise turn Huffman coding off.
+    let quick = || {
+        vec![
+            CompressionLevel(1),
+            TargetLength(2),
+            LiteralCompressionMode(ParamSwitch::Enable),
+        ]
+    };
+    let (common, own): (_, &[_]) = match search {
+        Search::Level(level) => (vec![CompressionLevel(level.into())], &[]),
+        Search::QuickInDictionary => (
+            quick(),
+            &[HashLog(12), ForceAttachDict(DictAttachPref::ForceCopy)],
+        ),
+        Search::QuickInText => (quick(), &[MinMatch(7)]),
+    };
+    let frame = [
+        Format(FrameFormat::Magicless),
+        ContentSizeFlag(false),
+        DictIdFlag(false),
+    ];
     let mut context = CCtx::create();
-    context.set_parameter(CParameter::CompressionLevel(level.into()))?;
-    context.set_parameter(CParameter::Format(FrameFormat::Magicless))?;
-    context.set_parameter(CParameter::ContentSizeFlag(false))?;
-    context.set_parameter(CParameter::DictIdFlag(false))?;
-    if !priors.dictionary.is_empty() {
-        context.set_cdict(CDict::create_by_reference(priors.dictionary, level.into()))?;
+    for &parameter in frame.iter().chain(&common).chain(own) {
+        context.set_parameter(parameter)?;
     }
+    context.load_dictionary(priors.dictionary)?;
     Ok(context)
 }
 

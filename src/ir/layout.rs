@@ -167,6 +167,13 @@ impl Layout {
         std::hint::select_unpredictable(self.0 >= Self::SPELLED, spelled.into(), numbered)
     }
 
+    /// Whether an operand may be a string or blob. Only [`Self::MIXED`] leaves that open.
+    #[inline]
+    pub fn may_have_strings(self) -> bool {
+        let kinds = self.first_kinds();
+        self == Self::MIXED || kinds >> 2 & !(kinds >> 1) & 0o11111 != 0
+    }
+
     /// The number of `kinds`, which have three bits each.
     #[inline]
     pub const fn count(kinds: u32) -> usize {
@@ -185,12 +192,6 @@ impl Layout {
         let count = Self::count(spelling.into());
         let wide = (spelling >> 1 & spelling >> 2 & 0o11111).count_ones();
         (count, count + wide as usize)
-    }
-
-    /// The number of strings and blobs in a spelling.
-    #[inline]
-    pub fn strings(spelling: u16) -> usize {
-        (spelling >> 2 & !(spelling >> 1) & 0o11111).count_ones() as usize
     }
 
     /// The words that lead the operands of a [`Self::MIXED`] record.

@@ -4,7 +4,7 @@ use zerocopy::little_endian::{U16, U32};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use super::InstRange;
-use super::layout::Layout;
+use super::layout::{Kind, Layout};
 
 /// One instruction: a record of `SLin`.
 #[derive(
@@ -25,6 +25,42 @@ impl Record {
     #[inline]
     pub fn layout(&self) -> Layout {
         Layout(self.layout.get())
+    }
+
+    /// Follows its external words and its strings, which have moved on by these distances. The
+    /// words are now in `externals`.
+    #[inline]
+    pub fn shift(&mut self, externals: &mut [U32], external_shift: u32, string_shift: u32) {
+        let (layout, kinds) = (self.layout(), self.layout().first_kinds());
+        // Two operands take more than two words if one is wide.
+        let is_wide = kinds >> 1 & kinds >> 2 & 0o11 != 0;
+        let is_external = (kinds > 0o77) | (kinds > 0o7) & is_wide;
+        self.payload[0] += external_shift * u32::from(is_external);
+        if !layout.may_have_strings() {
+            return;
+        }
+        let [start, count] = self.payload.map(|word| word.get() as usize);
+        let is_mixed = layout == Layout::MIXED;
+        let count = if is_mixed {
+            count
+        } else {
+            Layout::count(kinds)
+        };
+        let leading = count.div_ceil(Layout::KINDS_PER_WORD) * usize::from(is_mixed);
+        let (kind_words, words) = match is_external {
+            true => externals[start..].split_at_mut(leading),
+            false => self.payload.split_at_mut(0),
+        };
+        let mut at = 0;
+        for operand in 0..count {
+            let bits = match kind_words.get(operand / Layout::KINDS_PER_WORD) {
+                Some(word) => word.get() >> (4 * (operand % Layout::KINDS_PER_WORD)),
+                None => kinds >> (3 * operand),
+            };
+            let kind = Kind::from_bits(bits).expect("the record is valid");
+            words[at] += string_shift * u32::from(kind.is_bytes());
+            at += kind.words();
+        }
     }
 }
 

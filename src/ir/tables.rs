@@ -9,6 +9,7 @@ use super::layout::{Kind, Layout};
 use super::parents::Parents;
 use super::record::{ChildRun, Record};
 use super::{Inst, InstId, InstRange, Op};
+use crate::{Error, ErrorKind, Result};
 
 /// Instructions with consecutive indices.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -104,6 +105,15 @@ impl Pools<'_> {
         let slot = (index - self.first_string) as usize;
         let offset = |slot: usize| (self.string_ends[slot].get() - self.first_string_byte) as usize;
         slot.checked_sub(1).map_or(0, offset)..offset(slot)
+    }
+
+    /// Fails unless records can point to so many more external words.
+    pub fn check_room(&self, words: usize) -> Result<()> {
+        if u32::try_from(self.externals.len() + words).is_err() {
+            let message = "the operands exceed the limit of 4 GiB";
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
+        Ok(())
     }
 
     /// Appends a string, and gives the word that names it.
@@ -231,26 +241,34 @@ impl Tables<'_> {
         InstRange::new(runs[at].first.get(), end)
     }
 
-    /// Appends the plain page that comes next in stream order.
-    pub fn append(&mut self, page: &Tables<'_>) {
+    /// Appends the page that comes next in stream order.
+    pub fn append(&mut self, page: &Tables<'_>) -> Result<()> {
+        let (pools, more) = (&mut self.pools, &page.pools);
+        pools.check_room(more.externals.len())?;
+        let external_shift = pools.externals.len() as u32 - more.first_external;
+        let string_shift = pools.string_ends.len() as u32 - more.first_string;
+        let byte_shift = pools.string_bytes.len() as u32 - more.first_string_byte;
+        let ends = more.string_ends.iter().map(|end| *end + byte_shift);
+        pools.string_ends.to_mut().extend(ends);
+        let bytes = pools.string_bytes.to_mut();
+        bytes.extend_from_slice(&more.string_bytes);
+        let externals = pools.externals.to_mut();
+        externals.extend_from_slice(&more.externals);
         for (span, more) in [
             (&mut self.heads, &page.heads),
             (&mut self.bodies, &page.bodies),
         ] {
-            span.records.to_mut().extend_from_slice(&more.records);
+            let (start, records) = (span.records.len(), span.records.to_mut());
+            records.extend_from_slice(&more.records);
+            if (external_shift, string_shift) != (0, 0) {
+                for record in &mut records[start..] {
+                    record.shift(externals, external_shift, string_shift);
+                }
+            }
             span.ids.to_mut().extend_from_slice(&more.ids);
             span.runs.to_mut().extend_from_slice(&more.runs);
         }
-        let (pools, more) = (&mut self.pools, &page.pools);
-        pools.externals.to_mut().extend_from_slice(&more.externals);
-        pools
-            .string_ends
-            .to_mut()
-            .extend_from_slice(&more.string_ends);
-        pools
-            .string_bytes
-            .to_mut()
-            .extend_from_slice(&more.string_bytes);
+        Ok(())
     }
 
     pub fn size_in_bytes(&self) -> usize {

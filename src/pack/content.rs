@@ -1,16 +1,15 @@
 //! Turns files into the items that blocks hold, and back.
 
-use fearless_simd::Level;
-
 use super::budget::Budget;
 use super::format::block::Parts;
 use super::format::lean;
 use super::{EntryKind, PIECE};
-use crate::codec::encode::{Encoder, Stretch};
-use crate::codec::priors::Priors;
 use crate::format::header::Header;
 use crate::format::section::Section;
-use crate::{Codec, Error, Format, Limits, Module, Options, Reader, Result, dialects, store};
+use crate::write::File;
+use crate::{
+    Codec, Error, Format, Limits, Module, Options, Reader, Result, Source, dialects, store,
+};
 
 /// A file as a block holds it.
 #[derive(Debug)]
@@ -49,16 +48,16 @@ impl Item {
             ),
             _ => (EntryKind::Irm, None),
         };
-        let reader = match &module {
-            Some(module) => Reader::new(to_vec(module, options)?)?,
-            None => Reader::new(file)?,
-        };
-        let breaks = match module {
-            Some(module) if options.is_thorough() && options.codec != Codec::Max => {
-                breaks(&module, &reader.file.header)?
+        let (reader, breaks) = match module {
+            Some(module) => {
+                let file = lay_out(&module, options)?;
+                // The page opens with a byte for each instruction.
+                let tokens = module.ids().len();
+                let breaks = file.breaks.filter(|_| options.is_thorough());
+                let breaks = breaks.map(|breaks| [&[tokens], &breaks[..]].concat());
+                (Reader::new(file.to_vec()?)?, breaks.unwrap_or_default())
             }
-            // Unlike a wildcard, this frees the module.
-            _module => Vec::new(),
+            None => (Reader::new(file)?, Vec::new()),
         };
         let (bytes, mut parts) = lean::strip(&reader.file, &breaks)?;
         // The model of `max` takes the second parts for flat pages only if they all are.
@@ -86,32 +85,17 @@ fn has_bare_flat_pages(header: &Header) -> bool {
     header.codec == Codec::Max && size.stored == size.decoded
 }
 
-/// Where the streams of a module's only page start. Only the encoder knows, so it runs once more.
-fn breaks(module: &Module, header: &Header) -> Result<Vec<usize>> {
-    if header[Section::Insts].pages() > 1 {
-        return Ok(Vec::new());
-    }
-    let mut encoder = Encoder::default();
-    encoder.start(&module.tables);
-    let page = Stretch::new(&module.tables, header.boundary(0), header.boundary(1));
-    let (hints, priors) = (store::hints(&module.dialect), Priors::by_id(header.priors)?);
-    let coded = encoder.encode(&page, hints, priors, Level::new());
-    // The page opens with a byte for each instruction.
-    let tokens = header.insts() as usize;
-    Ok([tokens].into_iter().chain(coded.breaks).collect())
-}
-
 /// The file of a module inside a pack: coded pages, which only their block compresses.
-pub(super) fn to_vec(module: &Module, options: &Options) -> Result<Vec<u8>> {
+pub(super) fn lay_out<'m>(module: &'m Module, options: &Options) -> Result<File<'m>> {
     let mut inner = options.codec(match options.codec {
         Codec::None | Codec::Lz4 => Codec::Lz4,
         codec => codec,
     });
     inner.uncompressed = true;
-    let file = store::to_vec(module, &inner)?;
+    let file = store::lay_out(module, &inner)?;
     // The model of `max` knows only whole pages, and blocks would cut these.
     match options.codec == Codec::Max && file.len() > PIECE {
-        true => store::to_vec(module, options),
+        true => store::lay_out(module, options),
         false => Ok(file),
     }
 }

@@ -16,6 +16,7 @@ use crate::format::header::Header;
 use crate::format::riff::{ChunkHeader, FileHeader, Tag};
 use crate::format::section::Section;
 use crate::format::{Codec, FORM, HEAD, JUNK, MAX_CHUNKS, checksum};
+use crate::threads::Threads;
 use crate::{Error, ErrorKind, Format, Limits, Result, sniff};
 
 /// An `.irm` file whose header has been checked.
@@ -25,6 +26,7 @@ pub(crate) struct Container<'a> {
     pub path: Option<PathBuf>,
     pub header: Header,
     pub level: Level,
+    decoded_size: u64,
     priors: &'static Priors,
     chunks: Vec<ChunkHeader>,
 }
@@ -60,9 +62,8 @@ impl<'a> Container<'a> {
         limits
             .check_instructions(header.insts())
             .map_err(in_header)?;
-        limits
-            .check_size(len, header.decoded_size())
-            .map_err(in_header)?;
+        let decoded_size = header.decoded_size();
+        limits.check_size(len, decoded_size).map_err(in_header)?;
         Compression::require(header.codec)?;
         Ok(Self {
             priors: Priors::by_id(header.priors).map_err(in_header)?,
@@ -70,8 +71,15 @@ impl<'a> Container<'a> {
             path: None,
             header,
             level: Level::new(),
+            decoded_size,
             chunks,
         })
+    }
+
+    /// Those that are worth using on the whole module.
+    #[inline]
+    pub fn threads(&self) -> Threads {
+        Threads::for_size(self.decoded_size)
     }
 
     /// Each chunk's tag, and where its content lies.

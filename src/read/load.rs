@@ -11,26 +11,40 @@ impl Reader<'_> {
     pub fn load(&self) -> Result<Module> {
         let file = &self.file;
         let pages = |section| 0..file.header[section].pages();
-        let mut module = self.load_insts()?;
-        for page in pages(Section::RawLocs) {
-            module.raw_locs.extend_from_slice(&file.raw_loc_page(page)?);
-        }
-        for page in pages(Section::LocRuns) {
-            for &run in file.loc_run_page(page)?.iter() {
-                LocRun::append(&mut module.loc_runs, run);
-            }
-        }
-        if !pages(Section::Attachments).is_empty() {
-            let first = file.attachment_page(0)?;
+        let threads = file.threads();
+        let (module, attachments) = threads.join(
+            || self.load_with_locs(),
+            || {
+                threads.map(pages(Section::Attachments), |page| {
+                    file.attachment_page(page)
+                })
+            },
+        );
+        let (mut module, mut attachments) = (module?, attachments?);
+        if let Some(first) = attachments.first_mut().map(std::mem::take) {
             for entry in file.directory(&first)? {
                 let bytes = match entry.page {
                     0 => first[entry.range].to_vec(),
-                    page => file.attachment_page(page)?.into_owned(),
+                    page => std::mem::take(&mut attachments[page]).into_owned(),
                 };
                 module.attach(entry.name, entry.role, bytes);
             }
         }
         module.unknown_chunks = file.unknown_chunks()?;
+        Ok(module)
+    }
+
+    fn load_with_locs(&self) -> Result<Module> {
+        let (file, mut module) = (&self.file, self.load_insts()?);
+        let (threads, pages) = (file.threads(), |section| 0..file.header[section].pages());
+        for page in threads.map(pages(Section::RawLocs), |page| file.raw_loc_page(page))? {
+            module.raw_locs.extend_from_slice(&page);
+        }
+        for page in threads.map(pages(Section::LocRuns), |page| file.loc_run_page(page))? {
+            for &run in page.iter() {
+                LocRun::append(&mut module.loc_runs, run);
+            }
+        }
         Ok(module)
     }
 
@@ -53,9 +67,7 @@ impl Reader<'_> {
         tables.pools.string_bytes.to_mut().reserve(strings);
         let parents = header[Section::Insts].column_size(1).decoded as usize;
         tables.bodies.runs.to_mut().reserve(parents.min(insts));
-        for page in 0..header[Section::Insts].pages() {
-            self.file.append_inst_page(page, &mut tables)?;
-        }
+        self.file.append_inst_pages(&mut tables)?;
         tables.pools.string_bytes.to_mut().shrink_to_fit();
         // A module in which no instruction has an id has no column of them.
         if tables

@@ -32,12 +32,31 @@ impl<'a> Container<'a> {
         Ok(tables)
     }
 
+    /// Appends all instruction pages to `tables`, which are empty.
+    pub(super) fn append_inst_pages(&self, tables: &mut Tables<'_>) -> Result<()> {
+        /// The pages that a thread decodes while those before are appended.
+        const AHEAD: usize = 4;
+
+        let (threads, pages) = (self.threads(), self.header[Section::Insts].pages());
+        if threads.count() == 1 || pages == 1 {
+            return (0..pages).try_for_each(|page| self.append_inst_page(page, tables));
+        }
+        let (wave, mut ready) = (AHEAD * threads.count(), Vec::new());
+        for start in (0..pages + wave).step_by(wave) {
+            let (appended, decoded) = threads.join(
+                || ready.into_iter().try_for_each(|page| tables.append(&page)),
+                || threads.map(start..pages.min(start + wave), |page| self.inst_page(page)),
+            );
+            ready = appended.map_err(|error| self.name(error)).and(decoded)?;
+        }
+        Ok(())
+    }
+
     /// Appends an instruction page to `tables`, which end where it starts.
-    pub(super) fn append_inst_page(&self, page: usize, tables: &mut Tables<'_>) -> Result<()> {
+    fn append_inst_page(&self, page: usize, tables: &mut Tables<'_>) -> Result<()> {
         self.on_page(Section::Insts, page, || {
             if self.header.codec == Codec::None {
-                tables.append(&self.plain_page(page)?);
-                return Ok(());
+                return tables.append(&self.plain_page(page)?);
             }
             tables
                 .heads

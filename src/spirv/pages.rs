@@ -2,7 +2,7 @@
 
 use zerocopy::{FromBytes, IntoBytes};
 
-use crate::codec::expand::{Output, Word};
+use crate::codec::expand::{Names, Output, Word};
 use crate::codec::page::{Buffers, Page, SLACK};
 use crate::codec::scratch::{Scratch, Work};
 use crate::codec::vector::STEP;
@@ -38,13 +38,16 @@ fn export_pages(
     Work { names, ids, .. }: &mut Work,
     out: &mut Vec<u8>,
 ) -> Result<()> {
-    let mut pages = Vec::with_capacity(buffers.len());
-    for (number, (buffer, forms)) in buffers.iter_mut().enumerate() {
-        pages.push(file.on_page(Section::Insts, number, || {
-            let (slices, setting) = file.coded_page(number, buffer)?;
-            Page::parse(slices, &setting, forms)
-        })?);
-    }
+    let threads = file.threads();
+    let mut pages = threads.map(
+        buffers.iter_mut().enumerate(),
+        |(number, (buffer, forms))| {
+            file.on_page(Section::Insts, number, || {
+                let (slices, setting) = file.coded_page(number, buffer)?;
+                Page::parse(slices, &setting, forms)
+            })
+        },
+    )?;
     if !pages[0].starts_with_four_numbers(0) {
         return Err(unusual());
     }
@@ -72,22 +75,43 @@ fn export_pages(
         None => head_ids[index as usize],
     };
 
-    match 4 * pages.iter().map(Page::word_bound).sum::<usize>() {
+    let bound = |pages: &[Page<'_>]| pages.iter().map(Page::word_bound).sum::<usize>();
+    match 4 * bound(&pages) {
         room if room <= out.capacity() => out.resize(room, 0),
         // Fresh zeros come free from the system, and nothing is worth copying.
         room => *out = vec![0; room],
     }
     let words = <[Word]>::mut_from_bytes(out).map_err(|_| unusual())?;
-    let mut len = 0;
-    for (number, page) in pages.iter_mut().enumerate() {
-        names.names.clear();
-        names.names.extend(page.imports.iter().map(id_of));
-        if names.names.contains(&0) {
-            return Err(unusual());
+
+    // Each thread fills its own share of the room.
+    let each = pages.len().div_ceil(threads.count());
+    let (mut rest, mut kept_names) = (&mut words[..], Some(names));
+    let shares = pages
+        .chunks_mut(each)
+        .zip((0..).step_by(each))
+        .map(|(pages, first)| {
+            let room = rest.split_off_mut(..bound(pages)).unwrap_or_default();
+            (first, pages, room, kept_names.take())
+        });
+    let filled = threads.map(shares, |(first, pages, room, names)| {
+        let (mut len, mut fresh_names) = (0, Names::default());
+        let names = names.unwrap_or(&mut fresh_names);
+        for (number, page) in (first..).zip(pages) {
+            names.names.clear();
+            names.names.extend(page.imports.iter().map(id_of));
+            if names.names.contains(&0) {
+                return Err(unusual());
+            }
+            names.names.extend(&page.ids[..page.values]);
+            let expand = || page.expand(names, &mut Words, &mut room[len..]);
+            len += file.on_page(Section::Insts, number, expand)?;
         }
-        names.names.extend(&page.ids[..page.values]);
-        let expand = || page.expand(names, &mut Words, &mut words[len..]);
-        len += file.on_page(Section::Insts, number, expand)?;
+        Ok((len, room.len()))
+    })?;
+    let (mut len, mut start) = filled[0];
+    for &(used, room) in &filled[1..] {
+        words.copy_within(start..start + used, len);
+        (len, start) = (len + used, start + room);
     }
     // The root's first word stands where the magic number belongs, before the rest of the header.
     words[0].set(MAGIC);

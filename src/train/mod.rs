@@ -6,11 +6,8 @@ mod dictionary;
 
 use std::collections::BTreeMap;
 
-use fearless_simd::Level;
-
-use crate::codec::encode::Encoder;
+use crate::codec::encode::{Coded, encode};
 use crate::codec::form::{Form, Lane, Size, read_all};
-use crate::codec::hints::Hints;
 use crate::codec::max;
 use crate::codec::priors::Priors;
 use crate::{Module, Options, Result, store, write};
@@ -51,8 +48,8 @@ pub fn train(packages: &[Vec<Module>]) -> Result<Trained> {
     for package in packages {
         let weight = weight(package.len());
         for module in package {
-            each_page(module, Priors::none(), |encoder, _, _| {
-                for form in read_all(encoder.new_forms()) {
+            each_page(module, Priors::none(), |coded| {
+                for form in read_all(coded.new_forms) {
                     *scores.entry(form).or_default() += weight;
                 }
             });
@@ -92,7 +89,8 @@ fn weight(members: usize) -> f64 {
 fn samples(package: &[Module], priors: &Priors) -> Vec<dictionary::Sample> {
     let mut samples = Vec::new();
     for module in package {
-        each_page(module, priors, |_, slice, breaks| {
+        each_page(module, priors, |coded| {
+            let ([slice, ..], breaks) = (coded.slices, &coded.breaks[..]);
             let bounds = [&[0], breaks, &[slice.len()]].concat();
             let stream =
                 |&[start, end]: &[usize; 2]| slice[start..end.min(start + SAMPLE_BYTES)].to_vec();
@@ -117,15 +115,11 @@ fn flat_pages(package: &[Module]) -> Vec<Vec<u8>> {
     pages
 }
 
-/// Hands `visit` the encoder, the `sLin` slice and its breaks after each page.
-fn each_page(module: &Module, priors: &Priors, mut visit: impl FnMut(&Encoder, &[u8], &[usize])) {
-    let hints: &Hints = store::hints(&module.dialect);
-    let mut encoder = Encoder::default();
-    encoder.start(&module.tables);
+/// Hands `visit` each coded page.
+fn each_page(module: &Module, priors: &Priors, mut visit: impl FnMut(Coded<'_>)) {
+    let hints = store::hints(&module.dialect);
     for page in write::pages(module, hints) {
-        let coded = encoder.encode(&page, hints, priors, Level::new());
-        let (slice, breaks) = (coded.slices[0].clone(), coded.breaks);
-        visit(&encoder, &slice, &breaks);
+        encode(&page, hints, priors, &mut visit);
     }
 }
 

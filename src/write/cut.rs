@@ -9,6 +9,9 @@ use crate::ir::{Module, Operands};
 /// The bytes of strings and external operands that weigh as much as one instruction.
 const BYTES_PER_INST: u64 = 32;
 
+/// The most instructions that are passed at one time.
+const STRIDE: usize = 64;
+
 /// A place between two instructions in stream order.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cut {
@@ -38,6 +41,30 @@ impl Cut {
         last.map_or(0, |last| pools.string_ends[last].get() as usize)
     }
 
+    /// The place after `records`, which come next. Its `child` is not kept up.
+    #[inline]
+    fn after(mut self, records: &[Record], is_head: bool, pools: &Pools<'_>) -> Self {
+        // The pools lie in stream order, so only the last to use them counts.
+        let externals = records
+            .iter()
+            .rev()
+            .find_map(|record| externals_end(record, pools));
+        self.externals = externals.unwrap_or(self.externals);
+        if self.strings < pools.string_ends.len() {
+            let strings = records
+                .iter()
+                .rev()
+                .find_map(|record| strings_end(record, pools));
+            self.strings = strings.unwrap_or(self.strings);
+        }
+        *if is_head {
+            &mut self.at.head
+        } else {
+            &mut self.at.body
+        } += records.len() as u32;
+        self
+    }
+
     fn weight(&self, pools: &Pools<'_>) -> u64 {
         let bytes = 4 * self.externals + self.string_bytes(pools);
         u64::from(self.at.head) + u64::from(self.at.body) + bytes as u64 / BYTES_PER_INST
@@ -65,13 +92,14 @@ pub(super) fn cut(module: &Module, [size, whole]: [u64; 2]) -> Vec<Cut> {
     let (mut here, mut base, mut inside_body) = (start, start.weight(pools), false);
     for range in module.stream_ranges() {
         let is_head = range.start < bodies.first;
-        let records = match range.is_empty() {
+        let mut records = match range.is_empty() {
             true => continue,
             false => if is_head { heads } else { bodies }.records_of(&range),
         };
-        for record in records {
+        let most = if is_head { size } else { 2 * size };
+        while !records.is_empty() {
             let weight = here.weight(pools);
-            if is_head && inside_body || weight - base >= if is_head { size } else { 2 * size } {
+            if is_head && inside_body || weight - base >= most {
                 let Cut {
                     at,
                     externals,
@@ -80,38 +108,44 @@ pub(super) fn cut(module: &Module, [size, whole]: [u64; 2]) -> Vec<Cut> {
                 cuts.push(Cut::new(tables, [at.head, at.body], [externals, strings]));
                 (base, inside_body) = (weight, !is_head);
             }
-            let [externals, strings] = pool_use(record, pools);
-            here.externals += externals;
-            here.strings += strings;
-            here.at.head += u32::from(is_head);
-            here.at.body += u32::from(!is_head);
+            // The longest stride that stays within the page, or one instruction.
+            let mut stride = records.len().min(STRIDE);
+            here = loop {
+                let after = here.after(&records[..stride], is_head, pools);
+                if stride == 1 || after.weight(pools) - base < most {
+                    break after;
+                }
+                stride /= 4.min(stride);
+            };
+            records = &records[stride..];
         }
     }
     cuts.push(end);
     cuts
 }
 
-/// The external words and the strings of one instruction.
+/// The end of an instruction's external words, if it has any.
 #[inline]
-fn pool_use(record: &Record, pools: &Pools<'_>) -> [usize; 2] {
-    if let Some(spelling) = record.layout().spelling() {
-        let (_, words) = Layout::measure(spelling);
-        return [
-            words * usize::from(words > Layout::INLINE_WORDS),
-            Layout::strings(spelling),
-        ];
+fn externals_end(record: &Record, pools: &Pools<'_>) -> Option<usize> {
+    let [start, count] = record.payload.map(|word| word.get() as usize);
+    let words = match (record.layout().spelling(), record.layout()) {
+        (Some(spelling), _) => Layout::measure(spelling).1,
+        (None, Layout::REFS) => count,
+        _ => {
+            let operands = Operands::new(record, pools).map(|operand| operand.kind().words());
+            count.div_ceil(Layout::KINDS_PER_WORD) + operands.sum::<usize>()
+        }
+    };
+    (words > Layout::INLINE_WORDS).then(|| start + words)
+}
+
+/// The index after an instruction's last string, if it has any.
+#[inline]
+fn strings_end(record: &Record, pools: &Pools<'_>) -> Option<usize> {
+    if !record.layout().may_have_strings() {
+        return None;
     }
-    let count = record.payload[1].get() as usize;
-    if record.layout() == Layout::REFS {
-        return [count, 0];
-    }
-    let mut used = [count.div_ceil(Layout::KINDS_PER_WORD), 0];
     let mut operands = Operands::new(record, pools);
-    while let Some((kind, _)) = operands.next_raw() {
-        used = [
-            used[0] + kind.words(),
-            used[1] + usize::from(kind.is_bytes()),
-        ];
-    }
-    used
+    let strings = std::iter::from_fn(|| operands.next_raw()).filter(|(kind, _)| kind.is_bytes());
+    Some(strings.last()?.1 as usize + 1)
 }

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use zerocopy::IntoBytes;
 
 use super::{Columns, too_large};
+use crate::codec::encode::Breaks;
 use crate::format::header::Header;
 use crate::format::riff::{ChunkHeader, FileHeader, Tag};
 use crate::format::section::Section;
@@ -19,6 +20,8 @@ pub(crate) struct File<'m> {
     chunks: Vec<ChunkHeader>,
     /// The content of the chunks, in order. None is empty or spans two chunks.
     pieces: Vec<Cow<'m, [u8]>>,
+    /// Those of the coded instruction page, if there is just one.
+    pub breaks: Option<Breaks>,
 }
 
 impl<'m> File<'m> {
@@ -36,6 +39,7 @@ impl<'m> File<'m> {
             len: 0,
             chunks: Vec::with_capacity(8),
             pieces: Vec::with_capacity(8),
+            breaks: None,
         };
         file.start(HEAD);
         file.add(head.into())?;
@@ -98,6 +102,12 @@ impl<'m> File<'m> {
 
     pub fn len(&self) -> usize {
         self.len as usize
+    }
+
+    pub fn to_vec(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::with_capacity(self.len());
+        self.write_to(&mut bytes)?;
+        Ok(bytes)
     }
 
     pub fn write_to(&self, mut out: impl Write) -> io::Result<()> {

@@ -1,71 +1,52 @@
 //! Writes the instruction pages.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 
-use fearless_simd::Level;
 use zerocopy::IntoBytes;
 
 use super::cut::Cut;
-use super::{MAX_COLUMNS, Writer, list_page};
+use super::{MAX_COLUMNS, Stored, Writer, list_page};
 use crate::Result;
-use crate::codec::encode::{Encoder, Stretch};
-use crate::codec::hints::Hints;
+use crate::codec::encode::{Stretch, encode};
 use crate::format::Codec;
+use crate::format::header::Header;
 use crate::format::section::Section;
 use crate::ir::tables::Tables;
 
-/// The largest module after which a thread keeps its encoder's buffers, in bytes.
-const KEEP_UP_TO: usize = 4 << 20;
-
-thread_local! {
-    // Growing the buffers anew would be a good part of coding a small module.
-    static ENCODER: Cell<Option<Box<Encoder>>> = const { Cell::new(None) };
-}
-
 impl<'m> Writer<'m, '_> {
-    pub(super) fn insts(
-        &mut self,
-        tables: &'m Tables<'_>,
-        cuts: &[Cut],
-        hints: &Hints,
-    ) -> Result<()> {
+    /// The coded pages between `cuts`, unless the codec is plain.
+    pub(super) fn insts(&self, cuts: &[Cut]) -> Result<Vec<Stored>> {
         if self.options.codec == Codec::None {
-            for [start, end] in cuts.array_windows() {
-                let slices = plain_slices(tables, start, end);
-                list_page(
-                    &mut self.header,
-                    Section::Insts,
-                    &counts(start, end),
-                    &slices,
-                    &slices,
-                )?;
+            return Ok(Vec::new());
+        }
+        self.threads.map(cuts.array_windows(), |[start, end]| {
+            let page = Stretch::new(&self.module.tables, start.at, end.at);
+            let counts = counts(start, end);
+            #[cfg(feature = "max")]
+            if self.options.codec == Codec::Max {
+                let flat = crate::codec::max::flat::write(&page);
+                return self.store(Section::Insts, counts, [&flat, &[], &[]], None);
             }
-            let whole = plain_slices(tables, &cuts[0], &cuts[cuts.len() - 1]);
-            self.columns[Section::Insts as usize] = whole.map(Cow::Borrowed).into();
-            return Ok(());
-        }
+            encode(&page, self.hints, self.priors, |coded| {
+                self.store(Section::Insts, counts, coded.slices, Some(coded.breaks))
+            })
+        })
+    }
 
-        #[cfg(feature = "max")]
-        if self.options.codec == Codec::Max {
-            return cuts.array_windows().try_for_each(|[start, end]| {
-                let flat = crate::codec::max::flat::write(&Stretch::new(tables, start.at, end.at));
-                self.page(Section::Insts, &counts(start, end), &[&flat, &[], &[]], &[])
-            });
-        }
-
-        let mut encoder = ENCODER.take().unwrap_or_default();
-        encoder.start(tables);
+    /// Lists the plain pages between `cuts`, and gives their columns.
+    pub(super) fn plain_insts(
+        &self,
+        cuts: &[Cut],
+        header: &mut Header,
+    ) -> Result<Vec<Cow<'m, [u8]>>> {
+        let tables = &self.module.tables;
         for [start, end] in cuts.array_windows() {
-            let page = Stretch::new(tables, start.at, end.at);
-            let coded = encoder.encode(&page, hints, self.priors, Level::new());
-            let slices = coded.slices.each_ref().map(Vec::as_slice);
-            self.page(Section::Insts, &counts(start, end), &slices, &coded.breaks)?;
+            let slices = plain_slices(tables, start, end);
+            let sizes = slices.map(<[u8]>::len);
+            list_page(header, Section::Insts, counts(start, end), &slices, &sizes)?;
         }
-        if tables.size_in_bytes() <= KEEP_UP_TO {
-            ENCODER.set(Some(encoder));
-        }
-        Ok(())
+        let whole = plain_slices(tables, &cuts[0], &cuts[cuts.len() - 1]);
+        Ok(whole.map(Cow::Borrowed).into())
     }
 }
 

@@ -12,13 +12,16 @@ pub(crate) use file::File;
 pub use options::Options;
 
 use crate::codec::compress::Compression;
+use crate::codec::encode::Breaks;
 use crate::codec::hints::Hints;
+use crate::codec::page::Slices;
 use crate::codec::priors::Priors;
 use crate::format::header::Header;
 use crate::format::index::NameHash;
 use crate::format::section::{Section, SliceSize};
 use crate::format::{Codec, checksum};
 use crate::ir::{InstId, Module, Source};
+use crate::threads::Threads;
 use crate::{Error, ErrorKind, Limits, Result};
 
 /// Lays `module` out as a file. `symbols` gives the entries of its index, sorted by instruction,
@@ -27,7 +30,7 @@ pub(crate) fn lay_out<'m>(
     module: &'m Module,
     options: &Options,
     hints: &Hints,
-    symbols: impl FnOnce() -> Result<Vec<(NameHash, InstId)>>,
+    symbols: impl FnOnce() -> Result<Vec<(NameHash, InstId)>> + Send,
 ) -> Result<File<'m>> {
     options.check()?;
     Limits::default().check_instructions(module.ids().len() as u64)?;
@@ -35,22 +38,43 @@ pub(crate) fn lay_out<'m>(
         Codec::None => Priors::none(),
         _ => Priors::by_id(options.priors.unwrap_or(hints.priors))?,
     };
-    let (dialect, has_ids) = (module.dialect.clone(), module.tables.has_ids());
-    let mut writer = Writer {
-        header: Header::new(dialect, options.codec, priors.id, has_ids),
-        columns: Default::default(),
+    let threads = Threads::for_size(module.size_in_bytes() as u64);
+    let writer = Writer {
+        module,
         options,
+        hints,
         priors,
+        threads,
     };
     let cuts = cut::cut(module, options.page_insts(hints));
-    writer.insts(&module.tables, &cuts, hints)?;
-    writer.raw_locs(&module.raw_locs)?;
-    writer.loc_runs(module)?;
-    if cuts.len() > 2 {
-        writer.index(&symbols()?)?;
+    let (insts, sides) = threads.join(
+        || writer.insts(&cuts),
+        || {
+            writer.sides(&if cuts.len() > 2 {
+                symbols()?
+            } else {
+                Vec::new()
+            })
+        },
+    );
+    let (insts, sides) = (insts?, sides?);
+
+    let (dialect, has_ids) = (module.dialect.clone(), module.tables.has_ids());
+    let mut header = Header::new(dialect, options.codec, priors.id, has_ids);
+    let mut columns = Columns::default();
+    if options.codec == Codec::None {
+        columns[Section::Insts as usize] = writer.plain_insts(&cuts, &mut header)?;
     }
-    writer.attachments(module)?;
-    File::new(&writer.header, writer.columns, &module.unknown_chunks)
+    let breaks = insts
+        .first()
+        .filter(|_| insts.len() == 1)
+        .map(|page| page.breaks);
+    for page in insts.into_iter().chain(sides) {
+        page.add(&mut header, &mut columns)?;
+    }
+    let mut file = File::new(&header, columns, &module.unknown_chunks)?;
+    file.breaks = breaks.flatten();
+    Ok(file)
 }
 
 /// The pages of `module` under the default options.
@@ -69,41 +93,76 @@ pub(crate) fn pages<'m>(
 /// The content of each column of each section.
 type Columns<'m> = [Vec<Cow<'m, [u8]>>; Section::ALL.len()];
 
-/// Collects pages.
-struct Writer<'m, 'o> {
-    header: Header,
-    columns: Columns<'m>,
-    options: &'o Options,
-    priors: &'static Priors,
-}
-
 /// The most columns in a section.
 const MAX_COLUMNS: usize = 9;
 
+/// Makes the pages of one module.
+struct Writer<'m, 'o> {
+    module: &'m Module,
+    options: &'o Options,
+    hints: &'o Hints,
+    priors: &'static Priors,
+    threads: Threads,
+}
+
+/// A page as the file will have it. Those of plain instructions are the module's own tables.
+struct Stored {
+    section: Section,
+    counts: [u32; 3],
+    slices: Slices<Vec<u8>>,
+    decoded: Slices<usize>,
+    breaks: Option<Breaks>,
+}
+
 impl Writer<'_, '_> {
-    /// Adds a page, compressing its slices as the options say. The statistics of the first slice
-    /// change at `breaks`.
-    fn page(
-        &mut self,
+    /// Compresses the slices of a page as the options say. What its section lacks is zero or empty.
+    fn store(
+        &self,
         section: Section,
-        counts: &[u32],
-        slices: &[&[u8]],
-        breaks: &[usize],
-    ) -> Result<()> {
-        let columns = &mut self.columns[section as usize];
-        columns.resize(slices.len(), Cow::default());
-        let mut stored = [&[][..]; MAX_COLUMNS];
-        for (at, (column, raw)) in columns.iter_mut().zip(slices).enumerate() {
+        counts: [u32; 3],
+        raw: Slices<&[u8]>,
+        breaks: Option<Breaks>,
+    ) -> Result<Stored> {
+        let mut slices = Slices::<Vec<u8>>::default();
+        for (at, (slice, raw)) in slices.iter_mut().zip(raw).enumerate() {
             let (priors, breaks) = match (section, at) {
-                (Section::Insts, 0) => (self.priors, breaks),
+                (Section::Insts, 0) => (self.priors, breaks.as_slice().as_flattened()),
                 _ => (Priors::none(), &[][..]),
             };
-            let (column, codec) = (column.to_mut(), self.options.compressor());
-            let start = column.len();
-            Compression { codec, priors }.compress(self.options.level, raw, breaks, column)?;
-            stored[at] = &column[start..];
+            let codec = self.options.compressor();
+            Compression { codec, priors }.compress(self.options.level, raw, breaks, slice)?;
         }
-        list_page(&mut self.header, section, counts, &stored, slices)
+        Ok(Stored {
+            section,
+            counts,
+            slices,
+            decoded: raw.map(<[u8]>::len),
+            breaks,
+        })
+    }
+}
+
+impl Stored {
+    /// Appends the page to its section.
+    fn add(self, header: &mut Header, columns: &mut Columns<'_>) -> Result<()> {
+        let width = self.section.columns(header.codec).len();
+        let stored = self.slices.each_ref().map(Vec::as_slice);
+        list_page(
+            header,
+            self.section,
+            self.counts,
+            &stored[..width],
+            &self.decoded,
+        )?;
+        let columns = &mut columns[self.section as usize];
+        columns.resize(width, Cow::default());
+        for (column, slice) in columns.iter_mut().zip(self.slices) {
+            match column.is_empty() {
+                true => *column = slice.into(),
+                false => column.to_mut().extend_from_slice(&slice),
+            }
+        }
+        Ok(())
     }
 }
 
@@ -111,21 +170,21 @@ impl Writer<'_, '_> {
 fn list_page(
     header: &mut Header,
     section: Section,
-    counts: &[u32],
+    counts: [u32; 3],
     stored: &[&[u8]],
-    raw: &[&[u8]],
+    decoded: &[usize],
 ) -> Result<()> {
     let mut sizes = [SliceSize {
         stored: 0,
         decoded: 0,
     }; MAX_COLUMNS];
-    for (size, (stored, raw)) in sizes.iter_mut().zip(stored.iter().zip(raw)) {
-        size.decoded = raw.len().try_into().map_err(|_| too_large())?;
+    for (size, (stored, &decoded)) in sizes.iter_mut().zip(stored.iter().zip(decoded)) {
+        size.decoded = decoded.try_into().map_err(|_| too_large())?;
         size.stored = stored.len() as u32;
     }
     let sum = checksum(stored.iter().copied());
     header[section]
-        .push(counts, &sizes[..raw.len()], sum)
+        .push(&counts[..section.counts()], &sizes[..stored.len()], sum)
         .ok_or_else(too_large)
 }
 

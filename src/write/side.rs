@@ -1,68 +1,76 @@
 //! Writes what is read only on demand: locations, the symbol index and attachments.
 
+use std::borrow::Cow;
+
 use fearless_simd::Level;
 use zerocopy::IntoBytes;
-use zerocopy::little_endian::U32;
 
-use super::Writer;
+use super::{Stored, Writer};
 use crate::Result;
+use crate::codec::hints::Hints;
 use crate::codec::locs;
 use crate::format::Codec;
 use crate::format::attachments::{self, Place};
 use crate::format::index::{self, NameHash};
 use crate::format::section::Section;
-use crate::ir::{InstId, Module, Source};
+use crate::ir::{InstId, Source};
 
 /// The most bytes of attachments that are compressed together with their directory.
 const SHARED_BYTES: usize = 256 << 10;
 
-impl Writer<'_, '_> {
+/// A page that is yet to be compressed: its section, the instructions that it covers, and its bytes.
+type Raw<'m> = (Section, u32, Cow<'m, [u8]>);
+
+impl<'m> Writer<'m, '_> {
+    /// The pages of all sections but the instructions, in order.
+    pub(super) fn sides(&self, symbols: &[(NameHash, InstId)]) -> Result<Vec<Stored>> {
+        let mut pages = Vec::from_iter(self.raw_locs());
+        self.loc_runs(&mut pages);
+        pages.extend(index::write(symbols).map(|page| (Section::Index, 0, page.into())));
+        self.attachments(&mut pages);
+        self.threads.map(pages, |(section, count, bytes)| {
+            self.store(section, [count, 0, 0], [&bytes, &[], &[]], None)
+        })
+    }
+
     /// The records in a page of locations, which are cheaper to decode than instructions.
     fn locs_per_page(&self) -> usize {
-        let [insts, _] = self
-            .options
-            .page_insts(&crate::codec::hints::Hints::NEUTRAL);
+        let [insts, _] = self.options.page_insts(&Hints::NEUTRAL);
         usize::try_from(4 * insts).unwrap_or(usize::MAX)
     }
 
-    pub(super) fn raw_locs(&mut self, all: &[U32]) -> Result<()> {
-        for page in all.chunks(self.locs_per_page()) {
+    fn raw_locs(&self) -> impl Iterator<Item = Raw<'m>> {
+        let pages = self.module.raw_locs.chunks(self.locs_per_page());
+        pages.map(|page| {
             let bytes = match self.options.codec {
-                Codec::None => page.as_bytes(),
-                _ => &locs::write_raw(Level::new(), page),
+                Codec::None => page.as_bytes().into(),
+                _ => locs::write_raw(Level::new(), page).into(),
             };
-            self.page(Section::RawLocs, &[page.len() as u32], &[bytes], &[])?;
-        }
-        Ok(())
+            (Section::RawLocs, page.len() as u32, bytes)
+        })
     }
 
-    pub(super) fn loc_runs(&mut self, module: &Module) -> Result<()> {
-        let mut pages = module.loc_runs.chunks(self.locs_per_page()).peekable();
+    fn loc_runs(&self, out: &mut Vec<Raw<'m>>) {
+        let mut pages = self.module.loc_runs.chunks(self.locs_per_page()).peekable();
         let mut start = InstId::ROOT.get();
         while let Some(page) = pages.next() {
             let end = pages
                 .peek()
-                .map_or(module.ids().end, |next| next[0].first.get());
+                .map_or(self.module.ids().end, |next| next[0].first.get());
             let bytes = match self.options.codec {
-                Codec::None => page.as_bytes(),
-                _ => &locs::write_runs(Level::new(), page, start),
+                Codec::None => page.as_bytes().into(),
+                _ => locs::write_runs(Level::new(), page, start).into(),
             };
-            self.page(Section::LocRuns, &[end - start], &[bytes], &[])?;
+            out.push((Section::LocRuns, end - start, bytes));
             start = end;
         }
-        Ok(())
     }
 
-    pub(super) fn index(&mut self, symbols: &[(NameHash, InstId)]) -> Result<()> {
-        let mut pages = index::write(symbols);
-        pages.try_for_each(|page| self.page(Section::Index, &[], &[&page], &[]))
-    }
-
-    pub(super) fn attachments(&mut self, module: &Module) -> Result<()> {
-        if module.attachments.is_empty() {
-            return Ok(());
+    fn attachments(&self, out: &mut Vec<Raw<'m>>) {
+        if self.module.attachments.is_empty() {
+            return;
         }
-        let mut all: Vec<_> = (module.attachments.iter())
+        let mut all: Vec<_> = (self.module.attachments.iter())
             .map(|(name, (role, bytes))| (&name[..], *role, &bytes[..], Place::OwnPage))
             .collect();
         let mut by_size: Vec<_> = all.iter_mut().collect();
@@ -75,13 +83,10 @@ impl Writer<'_, '_> {
                 *place = Place::Shared;
             }
         }
-        self.page(Section::Attachments, &[], &[&attachments::write(&all)], &[])?;
-        for (_, _, bytes, _) in all
+        out.push((Section::Attachments, 0, attachments::write(&all).into()));
+        let own_pages = all
             .into_iter()
-            .filter(|(.., place)| *place == Place::OwnPage)
-        {
-            self.page(Section::Attachments, &[], &[bytes], &[])?;
-        }
-        Ok(())
+            .filter(|(.., place)| *place == Place::OwnPage);
+        out.extend(own_pages.map(|(_, _, bytes, _)| (Section::Attachments, 0, bytes.into())));
     }
 }

@@ -11,6 +11,7 @@ mod lazy;
 mod max;
 mod riff_walk;
 mod round_trip;
+mod threads;
 
 use irpack::{Codec, Options};
 

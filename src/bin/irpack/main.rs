@@ -121,6 +121,7 @@ impl Status {
 
 fn main() -> ExitCode {
     let Cli { command, limits } = Cli::parse();
+    threads::heed_limits();
     let mut status = Status::Success;
     match command.run(&limits.into()) {
         Ok(ended) => status = ended,

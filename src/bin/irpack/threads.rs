@@ -1,5 +1,7 @@
 //! Threads, which are started only for work that has a use for them.
 
+use std::error::Error;
+use std::sync::Once;
 use std::{env, fs, thread};
 
 use rayon::ThreadPoolBuilder;
@@ -13,15 +15,25 @@ pub fn each<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec
     }
 }
 
-/// Runs `work` in a pool of threads, or on this thread if the system has no more to give.
+/// Runs `work` with a pool of threads, or on this thread if the system has no more to give.
 pub fn in_pool<R: Send>(work: impl FnOnce() -> R + Send) -> R {
-    if rayon::current_thread_index().is_some() {
-        return work();
+    static START: Once = Once::new();
+    START.call_once(|| {
+        let sized = |threads| ThreadPoolBuilder::new().num_threads(threads);
+        let started = sized(count()).build_global();
+        if started.is_err_and(|error| error.source().is_some()) {
+            let alone = sized(1).use_current_thread().build();
+            std::mem::forget(alone.expect("this pool starts no thread"));
+        }
+    });
+    work()
+}
+
+/// Under a `ulimit -v`, starts the pool before the library starts one that does not heed it.
+pub fn heed_limits() {
+    if address_space().is_some() {
+        in_pool(|| ());
     }
-    let sized = |threads| ThreadPoolBuilder::new().num_threads(threads);
-    let pool = sized(count()).build();
-    let pool = pool.or_else(|_| sized(1).use_current_thread().build());
-    pool.expect("this pool starts no thread").install(work)
 }
 
 /// The number of threads: one for each core, unless they would use up a `ulimit -v`.

@@ -103,7 +103,7 @@ impl Writer {
     ///
     /// Unlike an `.irm` file that is already compressed, it shares what it has in common with others.
     pub fn add_module(&self, name: impl AsRef<[u8]>, module: &Module) -> Result<()> {
-        self.add(name, &content::to_vec(module, &self.options)?)
+        self.add(name, &content::lay_out(module, &self.options)?.to_vec()?)
     }
 
     /// Writes the pack at the position of `out`.
