@@ -134,11 +134,13 @@ def build(corpus: str, project: str, count: int, producers: str, texts: Iterable
         fields = vars(source) | {"source": f"{source.name}.{source.suffix}"}
         with tempfile.TemporaryDirectory() as work:
             Path(work, fields["source"]).write_text(source.text)
-            # Through a link, no path of this machine ends up in debug information.
             Path(work, "inc").symlink_to(source.folder.resolve())
             lines = ([word.format_map(fields) for word in line.split()] for line in commands)
             if all(succeeds(line, cwd=work) for line in lines):
-                saved += save(corpus, group, name, Path(work, "out").read_bytes())
+                # Debug information names the folder, which differs from run to run.
+                fixed = b"/shaders".ljust(len(work), b"_")
+                module = Path(work, "out").read_bytes().replace(work.encode(), fixed)
+                saved += save(corpus, group, name, module)
         if saved == count:
             break
     report(project, saved)
