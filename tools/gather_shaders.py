@@ -221,7 +221,7 @@ def train() -> None:
             source.entry = "CS"
             hlsl.append(source)
     build("train", "fsr", 16, "plain O Os plain gV", glsl)
-    build("train", "fsr", 16, "slang hlsl slang slangg", hlsl)
+    build("train", "fsr", 16, "slang hlsl", hlsl)
 
     vello = crate("vello_shaders", "0.12.1") / "shader"
     build("train", "vello", 20, "naga", wgsl(files(vello, "*.wgsl"), vello / "shared"))
