@@ -5,7 +5,7 @@ use std::io::Cursor;
 
 use zstd::zstd_safe::zstd_sys::ZSTD_EndDirective::{ZSTD_e_end, ZSTD_e_flush};
 use zstd::zstd_safe::{
-    CCtx, CParameter, DCtx, DParameter, DictAttachPref, ErrorCode, FrameFormat, InBuffer,
+    CCtx, CDict, CParameter, DCtx, DParameter, DictAttachPref, ErrorCode, FrameFormat, InBuffer,
     OutBuffer, ParamSwitch, ResetDirective, compress_bound, get_error_name,
 };
 
@@ -131,7 +131,13 @@ fn compressor(priors: &'static Priors, search: Search) -> Result<CCtx<'static>, 
     for &parameter in frame.iter().chain(&common).chain(own) {
         context.set_parameter(parameter)?;
     }
-    context.load_dictionary(priors.dictionary)?;
+    match search {
+        // Only a dictionary that knows its level lets a large input have tables of its own size.
+        Search::Level(level) if !priors.dictionary.is_empty() => {
+            context.set_cdict(CDict::create_by_reference(priors.dictionary, level.into()))?
+        }
+        _ => context.load_dictionary(priors.dictionary)?,
+    };
     Ok(context)
 }
 
