@@ -101,7 +101,7 @@ class Decisions:
         self.coder = RangeDecoder(stored)
         self.weights = [16 * weight for weight in struct.unpack_from(f"<{WEIGHTS}h", trained)]
         self.priors = trained[2 * WEIGHTS :]
-        self.places = 16 * clamp(size, 1 << 8, 1 << 18)
+        self.places = 16 * clamp(size, 1 << 8, 1 << 16)
         self.counters: dict[int, tuple[int, int]] = {}
 
     def _decision(self, question: int, keys: list[int], node: int) -> int:

@@ -130,7 +130,7 @@ impl<'m, C: Coder> Model<'m, C> {
         self.names.start_page();
         self.parents.clear();
         loop {
-            let op = self.op(field::number_of(field::read_op(input).unwrap_or(None)))?;
+            let op = self.op(field::number_of(wanted(input, field::read_op)))?;
             put_varint(&mut self.out, op);
             if op == 0 {
                 return self.check(0);
@@ -224,7 +224,7 @@ impl<'m, C: Coder> Model<'m, C> {
         let (mut at, mut children) = (self.insts[self.guide].1 as usize, 0);
         for position in 0_u32.. {
             self.check(0)?;
-            let wanted = Field::next(input).unwrap_or(None).unwrap_or_default();
+            let wanted = wanted(input, Field::next).unwrap_or_default();
             let guide = self.fields[at];
             at += usize::from(guide.tag != Tag::End);
             let tag = self.tag(guide.tag, wanted.tag)?;
@@ -388,5 +388,18 @@ impl<'m, C: Coder> Model<'m, C> {
             step,
             ..Past::default()
         })
+    }
+}
+
+/// What `read` finds in an encoder's input, which is valid, or nothing in a decoder's.
+#[inline]
+fn wanted<'a, T>(
+    input: &mut Cursor<'a>,
+    read: impl Fn(&mut Cursor<'a>) -> Result<Option<T>>,
+) -> Option<T> {
+    if input.0.is_empty() {
+        None
+    } else {
+        read(input).ok()?
     }
 }

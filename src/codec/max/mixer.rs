@@ -107,7 +107,8 @@ impl<'m, C: Coder> Mixer<'m, C> {
         Self {
             coder,
             weights,
-            counters: vec![Counter::default(); 16 * len.clamp(1 << 8, 1 << 18)],
+            // More would save little, and no longer fit a cache.
+            counters: vec![Counter::default(); 16 * len.clamp(1 << 8, 1 << 16)],
             priors: priors.as_chunks().0,
         }
     }
