@@ -82,6 +82,20 @@ fn files_come_back_as_they_were_put() {
 }
 
 #[test]
+#[cfg(feature = "max")]
+fn entries_are_written_with_the_configured_codec() {
+    let dir = tempdir().unwrap();
+    let config = irpack::cache::Config::new(dir.path());
+    let cache = config.options(Options::default().codec(Codec::Max)).open();
+    cache.unwrap().put_file(&key(1), &spirv(7)).unwrap();
+    let entry = open(&dir).get(&key(1)).unwrap();
+    let irm = irpack::encode(&spirv(7), &Options::default().codec(Codec::Max)).unwrap();
+    let stored = std::fs::read(entry_path(&dir, &key(1))).unwrap();
+    assert!(memchr::memmem::find(&stored, &irm).is_some());
+    assert_eq!(entry.original().unwrap(), spirv(7));
+}
+
+#[test]
 fn a_large_hit_is_lazy_and_outlives_its_entry() {
     let dir = tempdir().unwrap();
     let (cache, large) = (open(&dir), module(1, LARGE));

@@ -3,7 +3,7 @@
 #![cfg(feature = "max")]
 
 use irpack::pack::{Pack, Writer};
-use irpack::{Codec, Options};
+use irpack::{Builder, Codec, Dialect, Op, Operand, Options, Reader};
 
 use crate::{Files, finish, fixture, noise, pack, shader};
 
@@ -57,4 +57,25 @@ fn similar_modules_share_the_model_whatever_lies_among_them() {
         mixed < five + irm.len() as u64 * 9 / 8,
         "{mixed} against {five}"
     );
+}
+
+#[test]
+#[ignore = "is slow unless optimized"]
+fn a_module_of_more_than_a_block_is_as_small_as_its_own_file() {
+    let mut builder = Builder::new(Dialect::new("chain", 1));
+    let (mut last, mut rng) = (Builder::ROOT, fastrand::Rng::with_seed(1));
+    for _ in 0..400_000 {
+        let operands = [last.into(), Operand::U32(rng.u32(..2))];
+        last = builder.add(Builder::ROOT, Op(1), None, &operands);
+    }
+    let writer = Writer::new(&max()).unwrap();
+    let module = builder.finish().unwrap();
+    writer.add_module("large", &module).unwrap();
+    let bytes = finish(writer);
+    let file = Pack::new(&bytes).unwrap().read("large").unwrap();
+    let reader = Reader::new(&file).unwrap();
+    assert!(reader.chunks().any(|chunk| chunk.decoded > 4 << 20));
+    assert!(reader.load().unwrap() == module);
+    // Each instruction holds one bit.
+    assert!(bytes.len() < 60_000, "{}", bytes.len());
 }

@@ -73,7 +73,7 @@ pub(super) struct Model<'m, C> {
     /// The guide's place in `insts`, or 0.
     guide: usize,
     /// The instruction that last came after each history.
-    followers: HashMap<u32, u32>,
+    successors: HashMap<u32, u32>,
     series: HashMap<u32, Series>,
     /// A bit for each op, and for each number and reference, that was not as the guide's.
     pub op_misses: u32,
@@ -100,7 +100,7 @@ impl<'m, C: Coder> Model<'m, C> {
             insts: vec![(0, 0)],
             fields: vec![Past::default()],
             guide: 0,
-            followers: HashMap::default(),
+            successors: HashMap::default(),
             series: HashMap::default(),
             op_misses: !0,
             misses: !0,
@@ -197,7 +197,7 @@ impl<'m, C: Coder> Model<'m, C> {
             hash!(op, 4),
         ];
         let time = self.time();
-        let found = histories.map(|history| self.followers.insert(history, time));
+        let found = histories.map(|history| self.successors.insert(history, time));
         // A guide that has been right gives way only to a long history, and soon to none.
         let tried = match self.op_misses & 3 {
             _ if !is_hit => found.len(),

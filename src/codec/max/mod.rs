@@ -38,6 +38,7 @@ pub(super) fn compress(
             segment(&mut model, &mut input, are_pages)?;
         }
     }
+    assert!(model.out == raw, "the model gives back what it is given");
     model.mixer.coder.finish(out);
     Ok(())
 }

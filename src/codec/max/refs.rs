@@ -67,7 +67,7 @@ pub(super) struct Names {
     last_pending: u32,
     last_import: u32,
     /// The identity of the last operand that was more than passed on.
-    recent: u32,
+    last_operand: u32,
     /// The value that last came after each history.
     followers: HashMap<u32, ValueId>,
 }
@@ -123,7 +123,7 @@ impl<C: Coder> Model<'_, C> {
             history: hash!(
                 site,
                 if role == Role::Operand {
-                    names.recent
+                    names.last_operand
                 } else {
                     now.types
                 }
@@ -329,7 +329,7 @@ impl<C: Coder> Model<'_, C> {
             hash!(site, value.identity),
             hash!(site, value.site, value.uses, kinship),
             hash!(site, self.ops[2], age, value.class),
-            hash!(value.identity, self.names.recent),
+            hash!(value.identity, self.names.last_operand),
         ]
     }
 
@@ -394,7 +394,7 @@ impl<C: Coder> Model<'_, C> {
             return id;
         }
         if !is_passed_on {
-            names.recent = value.identity;
+            names.last_operand = value.identity;
         }
         if now.first == ValueId::NONE {
             now.first = id;
