@@ -35,7 +35,12 @@ impl Threads {
             let items = Vec::from_iter(items).into_par_iter().with_max_len(1);
             return items.map(work).collect::<Vec<_>>().into_iter().collect();
         }
-        items.into_iter().map(work).collect()
+        let items = items.into_iter();
+        let mut results = Vec::with_capacity(items.size_hint().0);
+        for item in items {
+            results.push(work(item)?);
+        }
+        Ok(results)
     }
 
     /// The results of both jobs.

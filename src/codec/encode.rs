@@ -14,7 +14,7 @@ use super::shapes::Shapes;
 pub(crate) use super::stretch::Stretch;
 use super::values::Values;
 use super::{column, list};
-use crate::format::bytes::{put_varint, zigzag};
+use crate::format::bytes::put_varint;
 use crate::ir::layout::Kind;
 
 /// The most lanes and bytes of a page, and instructions of a module, for which a thread keeps its
@@ -124,17 +124,7 @@ impl Encoder {
         put_varint(out, self.values.imports.len() as u64);
         let ids_at = out.len();
         for numbers in [&self.values.imports, &self.values.ids] {
-            let code =
-                |number: u32, previous: u32| zigzag(number.wrapping_sub(previous).wrapping_sub(1));
-            self.numbers.clear();
-            self.numbers
-                .extend(numbers.first().map(|&first| code(first, 0)));
-            self.numbers.extend(
-                numbers
-                    .array_windows()
-                    .map(|&[previous, number]| code(number, previous)),
-            );
-            column::write(level, out, &self.numbers);
+            column::write_ascending(level, out, numbers, &mut self.numbers);
         }
         let holes_at = out.len();
         out.extend_from_slice(self.classified.holes());

@@ -14,7 +14,7 @@ use super::template::{
     BACK_SLOT, CONTEXT_LEAD, HERE_SLOT, MAX_HOLE_BYTES, SCOPE_SLOT, ShapeType, Steps, Template,
     Weight,
 };
-use super::vector::STEP;
+use super::vector::{STEP, unzigzag};
 use crate::format::bytes::{Cursor, ends_early};
 use crate::ir::layout::Kind;
 use crate::{Error, Result};
@@ -33,7 +33,7 @@ pub(crate) trait Output {
     /// Writes a string without zero bytes to the start of `words`, and tells how many it took.
     /// That may be one more than a quarter of its bytes.
     ///
-    /// The string is the first `len` of `bytes`. Those and `words` go on for [`SLACK`] bytes more.
+    /// The string is the first `len` of `bytes`. Those and `words` are at least [`SLACK`] bytes long.
     fn text(&mut self, bytes: &[u8], len: usize, words: &mut [Word]) -> usize;
 
     /// Like [`Self::text`], for any string or blob.
@@ -43,8 +43,8 @@ pub(crate) trait Output {
     /// Learns the kind of an operand in a text or list.
     fn operand(&mut self, kind: Kind);
 
-    /// Ends an instruction that has a text or list. `words` are all of its words.
-    fn end(&mut self, words: &mut [Word]) -> Result<()>;
+    /// Ends an instruction that has a text or list. It has `len` words, with `first`.
+    fn end(&mut self, first: &mut Word, len: usize) -> Result<()>;
 }
 
 /// The buffers of [`Page::expand`].
@@ -83,7 +83,7 @@ impl Page<'_> {
         };
 
         let len = dispatch!(self.level, simd => self.expand_with(simd, &mut tail, words, refs))?;
-        Cursor(&tail.strings[SLACK..]).finish()?;
+        Cursor(tail.strings.get(SLACK..).ok_or_else(ends_early)?).finish()?;
         tail.lists.finish()?;
         Ok(len)
     }
@@ -137,10 +137,11 @@ impl Page<'_> {
                 let (start, traits) = (state.words.at, template.traits());
                 loop {
                     if template.deltas != 0 {
-                        let context = &mut contexts[template.context.into()..][..STEP];
+                        let context = &mut contexts
+                            [usize::from(template.context)..usize::from(template.context) + STEP];
                         let last = u32x8::from_slice(simd, context);
                         let is_delta = mask32x8::from_bitmask(simd, template.deltas.into());
-                        let sum = last + ((lanes >> 1) ^ (u32x8::splat(simd, 0) - (lanes & 1)));
+                        let sum = last + unzigzag(lanes);
                         lanes = is_delta.select(sum, lanes);
                         is_delta.select(sum, last).store_slice(context);
                     }
@@ -148,22 +149,19 @@ impl Page<'_> {
                     let Some(next) = &template.next else { break };
                     (template, lanes) = (next, state.lanes(next, [0; 2]));
                 }
-                if traits.has(Traits::TEXT | Traits::LIST | Traits::SCOPE) {
-                    let here = state.bases.reduce_max();
-                    if traits.has(Traits::SCOPE) {
-                        state.bases = open_scope(simd, here);
-                    }
+                if traits.has(Traits::TEXT | Traits::LIST) {
                     let (words, mut end) = (&mut *state.words.all, state.words.at);
                     if traits.has(Traits::TEXT) {
                         end += tail.text(simd, &mut words[end..])?;
                     }
                     if traits.has(Traits::LIST) {
-                        end += tail.list(here, &mut words[end..])?;
+                        end += tail.list(state.bases.reduce_max(), &mut words[end..])?;
                     }
-                    if traits.has(Traits::TEXT | Traits::LIST) {
-                        tail.output.end(&mut words[start..end])?;
-                    }
+                    tail.output.end(&mut words[start], end - start)?;
                     state.words.at = end;
+                }
+                if traits.has(Traits::SCOPE) {
+                    state.bases = open_scope(simd, state.bases.reduce_max());
                 }
             }
             let places = &state.refs.all[..std::mem::take(&mut state.refs.at)];
@@ -311,15 +309,19 @@ impl<'a, O: Output> Tail<'a, O> {
     /// Writes the next text, and tells how many words it took.
     #[inline(always)]
     fn text<S: Simd>(&mut self, simd: S, words: &mut [Word]) -> Result<usize> {
-        let len = match u8x32::from_slice(simd, &self.strings[..SLACK])
-            .simd_eq(0)
-            .to_bitmask()
-        {
-            0 => memchr::memchr(0, self.strings).ok_or_else(ends_early)?,
-            zeros => zeros.trailing_zeros() as usize,
-        };
-        let bytes = self.take(len + 1)?;
         self.output.operand(Kind::Str);
+        let bytes = self.strings;
+        if let Some(start) = bytes.first_chunk::<SLACK>()
+            && let zeros @ 1.. = u8x32::from_slice(simd, start).simd_eq(0).to_bitmask() as u32
+        {
+            // If this runs into the slack, too little is left in the end.
+            let len = zeros.trailing_zeros() as usize;
+            self.strings = &bytes[len + 1..];
+            return Ok(self.output.text(start, len, words));
+        }
+        std::hint::cold_path();
+        let len = memchr::memchr(0, bytes).ok_or_else(ends_early)?;
+        self.take(len + 1)?;
         Ok(self.output.text(bytes, len, words))
     }
 

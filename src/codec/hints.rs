@@ -59,7 +59,7 @@ impl OpHint {
 }
 
 /// How to code the modules of one dialect.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Hints {
     /// By op. Ops past the end are [`OpHint::PLAIN`].
     pub ops: &'static [OpHint],

@@ -184,27 +184,7 @@ impl Lanes {
         self.rests.operands.clear();
         self.rests.no_zero_before = 0;
         self.len = 0;
-        let (mut all_runs, mut done) = ([page.body_runs, page.head_runs], 0);
-        for (span, range) in page.stream() {
-            let in_head = span.first == page.tables.heads.first;
-            let start = done;
-            for records in span.records_of(&range).chunks(BATCH) {
-                for column in [&mut self.words, &mut self.roles] {
-                    grow(column, self.len + ROOM + WINDOW);
-                }
-                let pools = &page.tables.pools;
-                dispatch!(level, simd => self.deal_batch(simd, records, done, pools, hints));
-                done += records.len();
-            }
-            let scope = u16::from(in_head && page.tables.has_ids()) * Traits::SCOPE;
-            let runs = &mut all_runs[usize::from(in_head)];
-            while let Some(run) = runs.first().filter(|run| run.parent < range.end) {
-                let head = &mut self.heads[start + (run.parent.get() - range.start) as usize];
-                *head = head.with(Traits::PARENT | scope);
-                self.child_counts.push(run.count.get() - 1);
-                *runs = &runs[1..];
-            }
-        }
+        dispatch!(level, simd => self.deal_stream(simd, page, hints));
 
         let mut end = self.len;
         for column in [&mut self.words, &mut self.roles] {
@@ -218,6 +198,29 @@ impl Lanes {
         self.len_with_lists = end;
     }
 
+    #[inline(always)]
+    fn deal_stream<S: Simd>(&mut self, simd: S, page: &Stretch<'_>, hints: &Hints) {
+        let (mut all_runs, mut done) = ([page.body_runs, page.head_runs], 0);
+        for (span, range) in page.stream() {
+            let in_head = span.first == page.tables.heads.first;
+            let start = done;
+            for records in span.records_of(&range).chunks(BATCH) {
+                grow(&mut self.words, self.len + ROOM + WINDOW);
+                grow(&mut self.roles, self.len + ROOM + WINDOW);
+                self.deal_batch(simd, records, done, &page.tables.pools, hints);
+                done += records.len();
+            }
+            let scope = u16::from(in_head && page.tables.has_ids()) * Traits::SCOPE;
+            let runs = &mut all_runs[usize::from(in_head)];
+            while let Some(run) = runs.first().filter(|run| run.parent < range.end) {
+                let head = &mut self.heads[start + (run.parent.get() - range.start) as usize];
+                *head = head.with(Traits::PARENT | scope);
+                self.child_counts.push(run.count.get() - 1);
+                *runs = &runs[1..];
+            }
+        }
+    }
+
     /// Deals `records`, the first of which has the position `first`.
     #[inline(always)]
     fn deal_batch<S: Simd>(
@@ -228,7 +231,7 @@ impl Lanes {
         pools: &Pools<'_>,
         hints: &Hints,
     ) {
-        let (externals, start) = (&pools.externals[..], self.len);
+        let (externals, start, hints) = (&pools.externals[..], self.len, *hints);
         let [words, roles] = [&mut self.words, &mut self.roles].map(|column| {
             let room = column[start..].first_chunk_mut::<{ ROOM + WINDOW }>();
             room.expect("room was made")
@@ -285,9 +288,8 @@ fn simple(record: &Record, externals: &[U32], lanes: &mut [u32; WINDOW]) -> Deal
             traits: u32::MAX,
         };
     };
-    for (lane, word) in lanes[1..].iter_mut().zip(external) {
-        *lane = word.get();
-    }
+    let external: [u32; LANES] = std::array::from_fn(|at| external[at].get());
+    lanes[1..=LANES].copy_from_slice(&external);
     let inline = select_unpredictable(is_external, LANES, 1);
     lanes[inline..inline + 2].copy_from_slice(&[a, b]);
     let inline_count = u32::from(kinds > 0) + u32::from(kinds > 7);

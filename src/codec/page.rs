@@ -7,11 +7,11 @@ use fearless_simd::Level;
 use super::column;
 use super::form::Form;
 use super::priors::Priors;
-use super::template::{ShapeType, Steps, Template};
+use super::template::{self, ShapeType, Steps, Template};
 use super::tokens::{self, Survey};
 use super::tree::Tree;
 use super::vector::STEP;
-use crate::format::bytes::{Cursor, unzigzag};
+use crate::format::bytes::Cursor;
 use crate::format::header::{Boundary, Header};
 use crate::{Error, Result};
 
@@ -121,16 +121,21 @@ impl<'a> Page<'a> {
         let mut input = Cursor(&padded[..padded.len() - SLACK]);
         let count = (end.head - start.head) as usize + (end.body - start.body) as usize;
 
-        column::read(level, &mut input, count, tokens)?;
-        let (shapes, typed) = read_shapes(&mut input, zeros(tokens), setting, forms, numbers)?;
+        let new_shapes = column::read(level, &mut input, count, tokens)?;
+        let new_forms = column::read(level, &mut input, new_shapes, numbers)?;
+        forms.clear();
+        for _ in 0..new_forms {
+            Template::push(forms, &Form::read(&mut input)?);
+        }
+        let weights = survey.weights(new_shapes);
+        let (shapes, typed) = find_templates(numbers, setting.priors.templates(), forms, weights)?;
         column::read(level, &mut input, typed, types)?;
         types.push(0);
-        let weights = shapes.iter().map(|shape| shape.template.weight);
         let tokens::Totals {
             words,
             hole_bytes,
             values,
-        } = survey.resolve(level, tokens, weights)?;
+        } = survey.resolve(level, tokens, new_shapes)?;
         let Survey {
             parents, is_value, ..
         } = survey;
@@ -142,17 +147,12 @@ impl<'a> Page<'a> {
         let tree = Tree::walk(start, end, parents.iter().copied().zip(counts))?;
 
         let import_count = input.varint()? as usize;
-        read_ascending(level, &mut input, import_count, imports)?;
-        if imports.iter().fold(0, |max, &index| index.max(max)) > setting.insts {
+        let [_, last_import] = column::read_ascending(level, &mut input, import_count, imports)?;
+        if last_import > setting.insts {
             return Err(Error::malformed("an import lies outside the module"));
         }
-        read_ascending(
-            level,
-            &mut input,
-            if setting.has_ids { values } else { 0 },
-            ids,
-        )?;
-        if ids.contains(&0) {
+        let id_count = if setting.has_ids { values } else { 0 };
+        if let [0, _] = column::read_ascending(level, &mut input, id_count, ids)? {
             return Err(Error::malformed("a value has the original id 0"));
         }
         ids.extend([0; STEP]);
@@ -187,65 +187,43 @@ impl<'a> Page<'a> {
     }
 }
 
-fn zeros(numbers: &[u32]) -> usize {
-    numbers
-        .iter()
-        .map(|&number| u32::from(number == 0))
-        .sum::<u32>() as usize
-}
-
-/// Reads `count` shapes and the forms that they introduce, and counts those that give their type.
-fn read_shapes<'a>(
-    input: &mut Cursor<'_>,
-    count: usize,
-    setting: &Setting,
-    forms: &'a mut Vec<Template>,
-    numbers: &mut Vec<u32>,
+/// The shapes whose forms have these `numbers`, and how many of them give their type. Also fills
+/// in their `weights`.
+#[inline(never)]
+fn find_templates<'a>(
+    numbers: &[u32],
+    known: &'a [Template],
+    own: &'a [Template],
+    weights: &mut [u32],
 ) -> Result<(Vec<Shape<'a>>, usize)> {
-    column::read(setting.level, input, count, numbers)?;
-    forms.clear();
-    for _ in 0..zeros(numbers) {
-        Template::push(forms, &Form::read(input)?);
-    }
-
-    let (known, own) = (setting.priors.templates(), &forms[..]);
-    let (mut defined, mut typed) = (known.len(), 0);
-    if numbers.iter().fold(0, |max, &number| number.max(max)) as usize > known.len() + own.len() {
-        return Err(Error::malformed("a shape names no form"));
-    }
-    let shape = |&number: &u32| {
-        defined += usize::from(number == 0);
-        let at = select_unpredictable(number == 0, defined, number as usize) - 1;
-        let later = own.get(at.wrapping_sub(known.len()));
-        let template = select_unpredictable(at < known.len(), known.get(at), later);
-        let template = template.expect("the numbers were checked");
+    let (mut defined, mut typed, mut all_found) = (0, 0, true);
+    let shape = |(&number, weight): (&u32, &mut u32)| {
+        let template = known
+            .get((number as usize).wrapping_sub(1))
+            .unwrap_or_else(|| {
+                defined += usize::from(number == 0);
+                let at = select_unpredictable(
+                    number == 0,
+                    defined,
+                    (number as usize).wrapping_sub(known.len()),
+                );
+                own.get(at - 1).unwrap_or_else(|| {
+                    all_found = false;
+                    &template::BLANK
+                })
+            });
+        *weight = template.weight.0;
         typed += usize::from(template.ty != ShapeType::Nothing);
         Shape {
             template,
             head: [0; 2],
-            ty: template.ty,
             steps: template.steps,
+            ty: template.ty,
         }
     };
-    Ok((numbers.iter().map(shape).collect(), typed))
-}
-
-/// Reads a column of numbers that are each coded against the successor of the one before.
-fn read_ascending(
-    level: Level,
-    input: &mut Cursor<'_>,
-    count: usize,
-    numbers: &mut Vec<u32>,
-) -> Result<()> {
-    column::read(level, input, count, numbers)?;
-    // Two passes, since only the first can use vectors.
-    for number in &mut *numbers {
-        *number = unzigzag(*number).wrapping_add(1);
+    let shapes = numbers.iter().zip(weights).map(shape).collect();
+    match all_found {
+        true => Ok((shapes, typed)),
+        false => Err(Error::malformed("a shape names no form")),
     }
-    let mut sum = 0_u32;
-    for number in numbers {
-        sum = sum.wrapping_add(*number);
-        *number = sum;
-    }
-    Ok(())
 }

@@ -120,8 +120,8 @@ impl Output for Tails<'_, '_> {
     }
 
     #[inline]
-    fn end(&mut self, words: &mut [Word]) -> Result<()> {
-        self.ends.push((words.len(), self.kinds.len()));
+    fn end(&mut self, _: &mut Word, len: usize) -> Result<()> {
+        self.ends.push((len, self.kinds.len()));
         Ok(())
     }
 }

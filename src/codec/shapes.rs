@@ -110,12 +110,12 @@ impl Shapes {
         self.tokens.resize(heads.len(), 0);
         let (factors, last_factor) = (u32x8::from_slice(simd, &FACTORS[..LANES]), FACTORS[LANES]);
         // Hashing first makes the table's addresses known early.
-        let mut lane = 0;
+        let (mut lane, shift) = (0, u32::BITS - size.ilog2());
         for (&head, slot) in heads.iter().zip(&mut self.tokens) {
             let products = in_use(simd, head, lanes, lane) * factors;
             let mixed = (products ^ (products >> 15)).reduce_sum();
             let hash = (mixed ^ head.0).wrapping_mul(last_factor);
-            *slot = ((u64::from(hash) * size as u64) >> 32) as u32;
+            *slot = hash >> shift;
             lane += head.lanes() as u32;
         }
 

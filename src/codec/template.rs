@@ -21,7 +21,7 @@ pub(super) const MAX_HOLE_BYTES: usize = 15;
 pub(super) const CONTEXT_LEAD: usize = 2;
 
 /// The traits and sizes of a whole form in one word, which vectors can test and sum.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Weight(pub u32);
 
 impl Weight {
@@ -47,7 +47,7 @@ impl Weight {
 }
 
 /// How far a template moves the decoder on.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(4))]
 pub(super) struct Steps {
     pub words: u8,
@@ -59,9 +59,8 @@ pub(super) struct Steps {
 }
 
 /// What a shape adds to the word of the type.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum ShapeType {
-    #[default]
     Nothing,
     /// Its number, as the type depends on where the instruction stands.
     Number,
@@ -70,7 +69,7 @@ pub(super) enum ShapeType {
 }
 
 /// All that the decoder needs for the instructions of one form. It fills two cache lines.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub(crate) struct Template {
     /// The shuffle that takes each word's number from the holes.
@@ -94,6 +93,26 @@ pub(crate) struct Template {
     pub(super) deltas: u8,
     pub(super) ty: ShapeType,
 }
+
+/// A template that makes no words.
+pub(super) static BLANK: Template = Template {
+    holes: [u32::from_ne_bytes([MAX_HOLE_BYTES as u8; 4]); STEP],
+    bases: [Recipe::of(Lane(0)).base; STEP],
+    constants: [0; STEP],
+    refs: [0; STEP],
+    next: None,
+    steps: Steps {
+        words: 0,
+        refs: 0,
+        hole_bytes: 0,
+        is_special: false,
+    },
+    weight: Weight(0),
+    kinds: 0,
+    context: 0,
+    deltas: 0,
+    ty: ShapeType::Nothing,
+};
 
 /// What a lane's base and size come to.
 #[derive(Clone, Copy)]
@@ -142,9 +161,7 @@ impl Template {
     pub fn push(templates: &mut Vec<Self>, form: &Form) {
         let (traits, ty) = (form.traits, form.lanes[0]);
         let value = traits.has(Traits::VALUE);
-        let first = templates.push_mut(Self::default());
-        first.holes = [u32::from_ne_bytes([MAX_HOLE_BYTES as u8; 4]); STEP];
-        first.bases = [RECIPES[0].base; STEP];
+        let first = templates.push_mut(BLANK.clone());
         first.constants[0] = (traits.words() as u32) << 16 | u32::from(form.op);
         first.steps.words = 1;
         first.steps.is_special = traits.has(Traits::TEXT | Traits::LIST | Traits::SCOPE);
@@ -212,7 +229,7 @@ impl Template {
     #[cold]
     fn extend(&mut self) -> &mut Self {
         self.steps.is_special = true;
-        self.next.insert(Box::default())
+        self.next.insert(Box::new(BLANK.clone()))
     }
 
     #[inline]

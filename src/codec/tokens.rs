@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch, prelude::*, u32x8};
 
 use super::template::Weight;
-use super::vector::{STEP, ascending, gather};
+use super::vector::{STEP, ascending, gather, grow};
 use crate::{Error, Result};
 
 /// The vectors of sizes that can be summed in halves of words.
@@ -25,23 +25,27 @@ pub(super) struct Survey {
     /// A bit for each instruction that is a value, and then at least a byte more.
     pub is_value: Vec<u8>,
     is_parent: Vec<u8>,
-    /// Each a [`Weight`], by shape.
+    /// Each a [`Weight`], by shape. The length is a power of two.
     weights: Vec<u32>,
 }
 
 impl Survey {
-    /// Turns `tokens` into indices of the shapes, which have these `weights`.
+    /// Makes room for the [`Weight`] of each of the page's `shapes`.
+    #[inline]
+    pub fn weights(&mut self, shapes: usize) -> &mut [u32] {
+        grow(&mut self.weights, shapes.next_power_of_two());
+        &mut self.weights[..shapes]
+    }
+
+    /// Turns `tokens` into indices of the `shapes`, whose weights have been filled in.
     #[inline]
     pub fn resolve(
         &mut self,
         level: Level,
         tokens: &mut Vec<u32>,
-        weights: impl Iterator<Item = Weight>,
+        shapes: usize,
     ) -> Result<Totals> {
-        self.weights.clear();
-        self.weights.extend(weights.map(|weight| weight.0));
-        let (count, shapes) = (tokens.len(), self.weights.len());
-        self.weights.resize(shapes.next_power_of_two(), 0);
+        let count = tokens.len();
         for bits in [&mut self.is_value, &mut self.is_parent] {
             bits.clear();
             bits.resize((count.div_ceil(STEP) + 1).next_multiple_of(8), 0);

@@ -28,7 +28,7 @@ impl Tree {
             heads: InstRange::new(start.head, end.head),
             bodies: InstRange::new(start.body, end.body),
             head_runs: Vec::new(),
-            body_runs: Vec::with_capacity(parents.size_hint().0),
+            body_runs: Vec::new(),
         };
         let len = tree.len() as u32;
         let (mut at, mut passed) = (start, 0);

@@ -187,7 +187,8 @@ impl Values {
             let slots = gather(simd, slots, words);
             slots.store_array(targets);
             let is_missing = slots.simd_eq(Slot::MISSING) & is_ref;
-            if is_missing.any_true() {
+            // Whether a vector has an import can be predicted only while none has had.
+            if found > 0 || is_missing.any_true() {
                 (positions.compress(is_missing)).store_slice(&mut importers[found..found + STEP]);
                 found += is_missing.to_bitmask().count_ones() as usize;
             }
@@ -199,24 +200,24 @@ impl Values {
     /// Makes imports of what the first `count` importers refer to.
     fn number_imports(&mut self, count: usize, words: &[u32], has_ids: bool) {
         let (importers, slots) = (&self.importers[..count], &mut self.slots[..]);
-        // Meanwhile an import's slot counts its uses.
-        self.imports.resize(count, 0);
-        let mut found = 0;
+        // Meanwhile an import's slot counts its uses, as far as they matter.
+        let enough = if has_ids { 1 } else { POPULAR };
+        self.imports.clear();
         for &lane in importers {
             let index = words[lane as usize];
-            self.imports[found] = index;
-            found += usize::from(slots[index as usize] == Slot::MISSING);
-            slots[index as usize] += 1;
+            let uses = &mut slots[index as usize];
+            if *uses < enough {
+                self.imports.extend((*uses == 0).then_some(index));
+                *uses += 1;
+            }
         }
-        self.imports.truncate(found);
-        let is_rare = |slots: &[u32], index| !has_ids && slots[index] < POPULAR;
         // No index reaches the top bit, which sends the rare ones to the end.
         const RARE: u32 = 1 << 31;
         for index in &mut self.imports {
-            *index |= RARE * u32::from(is_rare(slots, *index as usize));
+            *index |= RARE * u32::from(slots[*index as usize] < enough);
         }
         self.imports.sort_unstable();
-        for (place, index) in (-(found as i32)..).zip(&mut self.imports) {
+        for (place, index) in (-(self.imports.len() as i32)..).zip(&mut self.imports) {
             let class = if *index >= RARE {
                 Class::Rare
             } else {
@@ -225,8 +226,9 @@ impl Values {
             *index %= RARE;
             slots[*index as usize] = Slot::of(place as u32, class);
         }
+        let targets = &mut self.targets[..];
         for &lane in importers {
-            self.targets[lane as usize] = slots[words[lane as usize] as usize];
+            targets[lane as usize] = slots[words[lane as usize] as usize];
         }
         for &index in &self.imports {
             slots[index as usize] = Slot::MISSING;

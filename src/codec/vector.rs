@@ -11,6 +11,12 @@ pub(super) fn ascending<S: Simd>(simd: S) -> u32x8<S> {
     u32x8::from_fn(simd, |lane| lane as u32)
 }
 
+/// [`unzigzag`](crate::format::bytes::unzigzag) in each lane.
+#[inline(always)]
+pub(super) fn unzigzag<S: Simd>(codes: u32x8<S>) -> u32x8<S> {
+    (codes >> 1) ^ (u32x8::splat(codes.simd, 0) - (codes & 1))
+}
+
 /// The entries of `table` at `indices`, which wrap at its length, a power of two.
 #[inline(always)]
 pub(super) fn gather<S: Simd>(simd: S, table: &[u32], indices: &[u32; STEP]) -> u32x8<S> {

@@ -28,6 +28,7 @@ impl Section {
 
     /// The chunk of each column. A page has one slice in every column, and neighbouring columns
     /// with one tag lie in that chunk one after the other.
+    #[inline]
     pub fn columns(self, codec: Codec) -> &'static [&'static Tag] {
         let (plain, coded): (&[&Tag], &[&Tag]) = match self {
             Self::Insts => (
@@ -45,6 +46,7 @@ impl Section {
     }
 
     /// How many counts the page table holds for each page.
+    #[inline]
     pub fn counts(self) -> usize {
         match self {
             // Heads, descendants, and children of these (without the root's).
@@ -74,8 +76,11 @@ impl Section {
     }
 }
 
+/// The most columns in a section.
+pub(crate) const MAX_COLUMNS: usize = 9;
+
 /// The size of one slice.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct SliceSize {
     pub stored: u32,
     /// Equal to `stored` where the slice is not compressed, and greater where it is.
@@ -92,6 +97,9 @@ pub(crate) struct PageTable {
     /// A row for each page and a last one for the end: the sums, over all earlier pages, of each
     /// count and of each column's stored and decoded size; then the previous page's checksum.
     rows: Vec<u32>,
+    pages: usize,
+    /// That of all columns.
+    decoded_size: u64,
 }
 
 impl PageTable {
@@ -101,11 +109,14 @@ impl PageTable {
             codec,
             width: section.counts() + 2 * section.columns(codec).len() + 1,
             rows: Vec::new(),
+            pages: 0,
+            decoded_size: 0,
         }
     }
 
+    #[inline]
     pub fn pages(&self) -> usize {
-        (self.rows.len() / self.width).saturating_sub(1)
+        self.pages
     }
 
     /// The value of a field at the start of `page`, or at the end for `pages()`.
@@ -139,12 +150,14 @@ impl PageTable {
     }
 
     /// The bytes that `pages` take in a column, from the column's start.
+    #[inline]
     pub fn stored(&self, pages: Range<usize>, column: usize) -> Range<u32> {
         let field = self.section.counts() + 2 * column;
         self.sum(pages.start, field)..self.sum(pages.end, field)
     }
 
     /// The size of the slices of `pages` in a column.
+    #[inline]
     pub fn size(&self, pages: Range<usize>, column: usize) -> SliceSize {
         let field = self.section.counts() + 2 * column;
         let between = |field| self.sum(pages.end, field) - self.sum(pages.start, field);
@@ -160,11 +173,9 @@ impl PageTable {
     }
 
     /// The decoded size of all columns.
+    #[inline]
     pub fn decoded_size(&self) -> u64 {
-        let columns = 0..self.section.columns(self.codec).len();
-        columns
-            .map(|column| u64::from(self.column_size(column).decoded))
-            .sum()
+        self.decoded_size
     }
 
     pub fn checksum(&self, page: usize) -> u32 {
@@ -173,24 +184,22 @@ impl PageTable {
 
     /// Appends a page. `None` means that a sum passes 32 bits.
     pub fn push(&mut self, counts: &[u32], slices: &[SliceSize], checksum: u32) -> Option<()> {
-        let sizes = slices
-            .iter()
-            .flat_map(|slice| [slice.stored, slice.decoded]);
-        for value in counts.iter().copied().chain(sizes) {
-            self.add(value)?;
+        let (start, width) = (self.pages * self.width, self.width);
+        self.rows.resize(start + 2 * width, 0);
+        let (before, row) = self.rows[start..].split_at_mut(width);
+        let (own_counts, own_sizes) = row.split_at_mut(counts.len());
+        for (own, &count) in own_counts.iter_mut().zip(counts) {
+            *own = count;
         }
-        self.rows.push(checksum);
-        Some(())
-    }
-
-    #[inline]
-    fn add(&mut self, value: u32) -> Option<()> {
-        if self.rows.is_empty() {
-            self.rows.reserve(2 * self.width);
-            self.rows.resize(self.width, 0);
+        for (own, slice) in own_sizes.as_chunks_mut().0.iter_mut().zip(slices) {
+            *own = [slice.stored, slice.decoded];
+            self.decoded_size += u64::from(slice.decoded);
         }
-        self.rows
-            .push(self.rows[self.rows.len() - self.width].checked_add(value)?);
+        for (own, before) in row.iter_mut().zip(&before[..width - 1]) {
+            *own = own.checked_add(*before)?;
+        }
+        row[width - 1] = checksum;
+        self.pages += 1;
         Some(())
     }
 
@@ -226,8 +235,10 @@ impl PageTable {
         }
         self.rows.reserve_exact((pages + 1) * self.width);
         for page in 0..pages {
-            for _ in 0..self.section.counts() {
-                self.add(input.varint()?).ok_or_else(overflow)?;
+            let (mut counts, mut sizes) = ([0; 3], [SliceSize::default(); MAX_COLUMNS]);
+            let counts = &mut counts[..self.section.counts()];
+            for count in &mut *counts {
+                *count = input.varint()?;
             }
             let mut earlier_column = 0;
             for (column, tag) in columns.iter().enumerate() {
@@ -246,13 +257,11 @@ impl PageTable {
                     (Codec::None, _) | (_, 0) => 0,
                     _ => input.varint()?,
                 };
-                self.add(stored).ok_or_else(overflow)?;
-                let decoded = stored.checked_add(saved);
-                decoded
-                    .and_then(|size| self.add(size))
-                    .ok_or_else(overflow)?;
+                let decoded = stored.checked_add(saved).ok_or_else(overflow)?;
+                sizes[column] = SliceSize { stored, decoded };
             }
-            self.rows.push(input.fixed_u32()?);
+            self.push(counts, &sizes[..columns.len()], input.fixed_u32()?)
+                .ok_or_else(overflow)?;
         }
         Ok(())
     }

@@ -17,6 +17,12 @@ pub struct Inst<'a> {
 }
 
 impl<'a> Inst<'a> {
+    #[cfg(feature = "spirv")]
+    #[inline]
+    pub(crate) fn layout(self) -> super::layout::Layout {
+        self.record.layout()
+    }
+
     /// Its index in the module.
     #[inline]
     pub fn id(self) -> InstId {

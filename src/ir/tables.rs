@@ -123,7 +123,7 @@ impl Pools<'_> {
     }
 
     /// Like [`Self::push_string`] for the first `len` of `bytes`, but quicker if more follow.
-    #[inline]
+    #[inline(always)]
     pub fn push_string_from(&mut self, bytes: &[u8], len: usize) -> u32 {
         extend_from_start(self.string_bytes.to_mut(), bytes, len);
         let end = self.string_bytes.len() as u32;

@@ -113,6 +113,7 @@ impl<'a> Container<'a> {
     }
 
     /// Where a page's slice of a column lies in the file.
+    #[inline]
     pub fn slice(&self, section: Section, page: usize, column: usize) -> Range<u64> {
         let (table, tags) = (&self.header[section], section.columns(self.header.codec));
         let chunk = self.chunks().find(|(tag, _)| tag == tags[column]);

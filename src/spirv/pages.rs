@@ -128,14 +128,16 @@ struct Words;
 impl Output for Words {
     #[inline(always)]
     fn text(&mut self, bytes: &[u8], len: usize, words: &mut [Word]) -> usize {
-        let out = words.as_mut_bytes();
         // A copy of fixed size is a single move.
-        if len <= SLACK {
-            out[..SLACK].copy_from_slice(&bytes[..SLACK]);
+        let words = if len < SLACK {
+            let words = &mut words[..=SLACK / 4];
+            words.as_mut_bytes()[..SLACK].copy_from_slice(&bytes[..SLACK]);
+            words
         } else {
-            out[..len].copy_from_slice(&bytes[..len]);
-        }
-        out[len..len + 4].fill(0);
+            words.as_mut_bytes()[..len].copy_from_slice(&bytes[..len]);
+            words
+        };
+        words.as_mut_bytes()[len..len + 4].fill(0);
         let words = &mut words[..len / 4 + 1];
         for word in &mut *words {
             word.set(u32::from_le(word.get()));
@@ -160,9 +162,9 @@ impl Output for Words {
     fn operand(&mut self, _: Kind) {}
 
     #[inline]
-    fn end(&mut self, words: &mut [Word]) -> Result<()> {
-        let len = u16::try_from(words.len()).map_err(|_| unusual())?;
-        words[0].set(u32::from(len) << 16 | words[0].get() & 0xffff);
+    fn end(&mut self, first: &mut Word, len: usize) -> Result<()> {
+        let len = u16::try_from(len).map_err(|_| unusual())?;
+        first.set(u32::from(len) << 16 | first.get() & 0xffff);
         Ok(())
     }
 }

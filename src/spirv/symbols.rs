@@ -12,6 +12,10 @@ pub(crate) fn symbols_at<'a>(
     symbols: &mut Vec<Symbol<'a>>,
 ) -> Result<()> {
     let inst = source.inst(anchor)?;
+    // This quickly rules out the many other decorations.
+    if !inst.layout().may_have_strings() {
+        return Ok(());
+    }
     let (kind, target, name) = match inst.op() {
         op::ENTRY_POINT => (SymbolKind::EntryPoint, 1, 2),
         op::NAME => (SymbolKind::Name, 0, 1),

@@ -18,7 +18,7 @@ use crate::codec::page::Slices;
 use crate::codec::priors::Priors;
 use crate::format::header::Header;
 use crate::format::index::NameHash;
-use crate::format::section::{Section, SliceSize};
+use crate::format::section::{MAX_COLUMNS, Section, SliceSize};
 use crate::format::{Codec, checksum};
 use crate::ir::{InstId, Module, Source};
 use crate::threads::Threads;
@@ -92,9 +92,6 @@ pub(crate) fn pages<'m>(
 
 /// The content of each column of each section.
 type Columns<'m> = [Vec<Cow<'m, [u8]>>; Section::ALL.len()];
-
-/// The most columns in a section.
-const MAX_COLUMNS: usize = 9;
 
 /// Makes the pages of one module.
 struct Writer<'m, 'o> {
@@ -174,10 +171,7 @@ fn list_page(
     stored: &[&[u8]],
     decoded: &[usize],
 ) -> Result<()> {
-    let mut sizes = [SliceSize {
-        stored: 0,
-        decoded: 0,
-    }; MAX_COLUMNS];
+    let mut sizes = [SliceSize::default(); MAX_COLUMNS];
     for (size, (stored, &decoded)) in sizes.iter_mut().zip(stored.iter().zip(decoded)) {
         size.decoded = decoded.try_into().map_err(|_| too_large())?;
         size.stored = stored.len() as u32;

@@ -44,8 +44,11 @@ impl Definitions {
     }
 
     #[inline]
-    pub fn define(&mut self, key: u64, entry: u32) {
-        *self.slot(key) = entry;
+    pub fn table(&mut self) -> Table<'_> {
+        Table {
+            dense: &mut self.dense,
+            sparse: &mut self.sparse,
+        }
     }
 
     /// Ends the defining, now that it is known how many instructions come before the bodies.
@@ -67,7 +70,7 @@ impl Definitions {
     }
 
     pub fn forget(&mut self, id: u32) {
-        *self.slot(key(id)) = UNDEFINED;
+        self.table().define(key(id), UNDEFINED);
     }
 
     /// The index of the single definition of `id`.
@@ -103,20 +106,29 @@ impl Definitions {
     fn sparse_entry(&self, key: u64) -> u32 {
         self.sparse.get(&key).copied().unwrap_or(UNDEFINED)
     }
+}
 
-    #[inline]
-    fn slot(&mut self, key: u64) -> &mut u32 {
+/// [`Definitions`] that are being made, as a loop can keep them in registers.
+pub(super) struct Table<'a> {
+    dense: &'a mut [u32],
+    sparse: &'a mut HashMap<u64, u32>,
+}
+
+impl Table<'_> {
+    #[inline(always)]
+    pub fn define(&mut self, key: u64, entry: u32) {
         match usize::try_from(key)
             .ok()
             .and_then(|key| self.dense.get_mut(key))
         {
-            Some(slot) => slot,
-            None => sparse_slot(&mut self.sparse, key),
+            Some(slot) => *slot = entry,
+            None => define_sparse(self.sparse, key, entry),
         }
     }
 }
 
 #[cold]
-fn sparse_slot(sparse: &mut HashMap<u64, u32>, key: u64) -> &mut u32 {
-    sparse.entry(key).or_default()
+#[inline(never)]
+fn define_sparse(sparse: &mut HashMap<u64, u32>, key: u64, entry: u32) {
+    sparse.insert(key, entry);
 }

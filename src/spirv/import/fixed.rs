@@ -11,86 +11,111 @@ use zerocopy::{IntoBytes, transmute};
 
 use super::definitions::{TYPED, UNDEFINED};
 use super::outline::op_and_len;
-use super::plan::{LANES, PLANS, Pattern, Plans, WINDOW};
+use super::plan::{LANES, PLANS, Pattern, Plan, Plans, Window};
 use crate::ir::layout::{Kind, Layout};
 use crate::ir::record::Record;
 use crate::ir::tables::Pools;
 
-/// The rest of a file, and the entries of its ids. Their number is a power of two.
-#[derive(Clone, Copy)]
-pub(super) struct Input<'a> {
+/// The most instructions that are converted at one time.
+const BATCH: usize = 128;
+
+/// The rest of a file.
+pub(super) struct Converter<'a> {
     pub words: &'a [U32],
-    pub entries: &'a [u32],
-}
-
-/// Takes instructions off `input` until `records` is full or one needs more care, and says how many.
-#[inline]
-pub(super) fn convert(
+    /// The entries of its ids. Their number is a power of two.
+    entries: &'a [u32],
     level: Level,
-    input: &mut Input<'_>,
-    records: &mut [Record],
-    ids: &mut [U32],
-    pools: &mut Pools<'_>,
-) -> usize {
-    dispatch!(level, simd => convert_with(simd, input, records, ids, pools))
+    /// The external words of a batch. Growing a vector would take the loop's registers.
+    externals: [U32; (BATCH + 1) * LANES],
 }
 
-#[inline(always)]
-fn convert_with<S: Simd>(
-    simd: S,
-    input: &mut Input<'_>,
-    records: &mut [Record],
-    ids: &mut [U32],
-    pools: &mut Pools<'_>,
-) -> usize {
-    let Input { mut words, entries } = *input;
-    let (entries, plans): (_, &Plans) = (&entries[..=entries.len() - 1], &PLANS);
-    let mut externals = std::mem::take(pools.externals.to_mut());
-    let (count, mut slots) = (records.len(), records.iter_mut().zip(ids));
-    let left = loop {
-        let Some((record, id)) = slots.next() else {
-            break 0;
-        };
-        let Some(window) = words.first_chunk::<{ WINDOW + 1 }>() else {
-            break slots.len() + 1;
-        };
-        let (op, len) = op_and_len(window[0]);
-        let Some(plan) = plans.get(usize::from(op.0)) else {
-            break slots.len() + 1;
-        };
-        let last_but_one = window[len.wrapping_sub(2) % window.len()].get();
-        let converted = match plan.pattern(len, last_but_one) {
-            Some(pattern) => Converted::of(simd, window, pattern, entries),
-            None => {
-                std::hint::cold_path();
-                let pattern = plan.before_text();
-                let lanes =
-                    pattern.and_then(|pattern| Converted::of(simd, window, pattern, entries));
-                lanes.and_then(|lanes| lanes.with_text(words, len, pools))
-            }
-        };
-        let Some(converted) = converted else {
-            break slots.len() + 1;
-        };
+impl<'a> Converter<'a> {
+    pub fn new(words: &'a [U32], entries: &'a [u32]) -> Self {
+        Self {
+            words,
+            entries,
+            level: Level::new(),
+            externals: [U32::ZERO; _],
+        }
+    }
 
-        let (start, taken) = (externals.len(), converted.externals);
-        let operands = converted.operands.map(U32::new);
-        externals.extend_from_slice(&operands);
-        externals.truncate(start + usize::from(taken));
-        let [inline, _]: [U64; 2] = transmute!(operands);
-        let external = start as u64 | u64::from(taken) << 32;
-        let payload = select_unpredictable(taken == 0, inline.get(), external);
-        *record = Record {
-            op: op.0.into(),
-            layout: converted.layout.0.into(),
-            ty: converted.ty.into(),
-            payload: transmute!(U64::new(payload)),
+    /// Converts some of the next instructions, and says how many. That is 0 if the first needs
+    /// more care.
+    #[inline]
+    pub fn convert(
+        &mut self,
+        records: &mut [Record],
+        ids: &mut [U32],
+        pools: &mut Pools<'_>,
+    ) -> usize {
+        let len = records.len().min(BATCH);
+        let (records, ids, level) = (&mut records[..len], &mut ids[..len], self.level);
+        let Some((plan, window)) = next(self.words, &PLANS) else {
+            return 0;
         };
-        id.set(converted.id);
-        words = &words[len..];
-    };
-    (input.words, pools.externals) = (words, externals.into());
-    count - left
+        if plan.pattern(window).is_some() {
+            dispatch!(level, simd => self.batch::<_, false>(simd, records, ids, pools))
+        } else if plan.before_text().is_some() {
+            dispatch!(level, simd => self.batch::<_, true>(simd, records, ids, pools))
+        } else {
+            0
+        }
+    }
+
+    /// Converts instructions as long as they all end in a `TEXT`, or all do not.
+    #[inline(always)]
+    fn batch<S: Simd, const TEXT: bool>(
+        &mut self,
+        simd: S,
+        records: &mut [Record],
+        ids: &mut [U32],
+        pools: &mut Pools<'_>,
+    ) -> usize {
+        let (entries, plans) = (&self.entries[..=self.entries.len() - 1], &*PLANS);
+        let (mut words, first, mut end, mut done) = (self.words, pools.externals.len(), 0, 0);
+        for (record, id) in records.iter_mut().zip(ids) {
+            let Some((plan, window)) = next(words, plans) else {
+                break;
+            };
+            let (op, len) = op_and_len(window[0]);
+            let pattern = if TEXT {
+                plan.before_text()
+            } else {
+                plan.pattern(window)
+            };
+            let Some(pattern) = pattern else { break };
+            let mut converted = Converted::of(simd, window, pattern, entries);
+            if TEXT {
+                converted = converted.and_then(|lanes| lanes.with_text(words, len, pools));
+            }
+            let Some(converted) = converted else { break };
+
+            let (operands, taken) = (converted.operands.map(U32::new), converted.externals);
+            self.externals[end % (BATCH * LANES)..][..LANES].copy_from_slice(&operands);
+            let [inline, _]: [U64; 2] = transmute!(operands);
+            let external = (first + end) as u64 | u64::from(taken) << 32;
+            let payload = select_unpredictable(taken == 0, inline.get(), external);
+            *record = Record {
+                op: op.0.into(),
+                layout: converted.layout.0.into(),
+                ty: converted.ty.into(),
+                payload: transmute!(U64::new(payload)),
+            };
+            id.set(converted.id);
+            (words, end, done) = (&words[len..], end + usize::from(taken), done + 1);
+        }
+        self.words = words;
+        let externals = pools.externals.to_mut();
+        externals.extend_from_slice(&self.externals[..end]);
+        done
+    }
+}
+
+/// The plan of the first instruction in `words`, and their start.
+#[inline(always)]
+fn next<'a>(words: &'a [U32], plans: &'static Plans) -> Option<(&'static Plan, &'a Window)> {
+    let window: &Window = words.first_chunk()?;
+    Some((plans.get(usize::from(op_and_len(window[0]).0.0))?, window))
 }
 
 /// An instruction that is ready to be stored.
@@ -108,12 +133,7 @@ struct Converted {
 impl Converted {
     /// The instruction at the start of `window`, unless an id in it is not defined as it should be.
     #[inline(always)]
-    fn of<S: Simd>(
-        simd: S,
-        window: &[U32; WINDOW + 1],
-        pattern: &Pattern,
-        entries: &[u32],
-    ) -> Option<Self> {
+    fn of<S: Simd>(simd: S, window: &Window, pattern: &Pattern, entries: &[u32]) -> Option<Self> {
         let (leading, last) = (usize::from(pattern.leading_words % 4), entries.len() - 1);
         let entry = |id: u32| entries[id as usize & last];
         let (ty_id, id) = (window[1].get(), window[leading].get());

@@ -30,23 +30,12 @@ impl Outline {
         let fault = |rest: &[U32]| bad_count(rest).at((words.len() - rest.len()) as u64 * 4);
         let mut rest = &words[Header::WORDS..];
         while !rest.is_empty() {
-            let (op, inst, after) = split(rest).ok_or_else(|| fault(rest))?;
-            heads += 1;
-            defined += define(&mut definitions, op, inst, heads);
-            rest = after;
-            if op != op::FUNCTION {
-                continue;
-            }
+            // A fault ends a run, and is reported when the next one starts with it.
+            split(rest).ok_or_else(|| fault(rest))?;
+            let last = run::<false>(&mut rest, &mut definitions, &mut heads, &mut defined);
             let first = bodies;
-            // A fault ends the body, and the outer loop reports it.
-            while let Some((op, inst, after)) = split(rest).filter(|found| found.0 != op::FUNCTION)
-            {
-                bodies += 1;
-                defined += define(&mut definitions, op, inst, bodies | IN_BODY);
-                rest = after;
-                if op == op::FUNCTION_END {
-                    break;
-                }
+            if last == Some(op::FUNCTION) {
+                run::<true>(&mut rest, &mut definitions, &mut bodies, &mut defined);
             }
             if bodies > first {
                 functions.push(ChildRun::new(heads, first, bodies - first));
@@ -82,16 +71,38 @@ fn split(words: &[U32]) -> Option<(Op, &[U32], &[U32])> {
     Some((op, inst, rest))
 }
 
-/// Notes the result id of an instruction, and gives 1 if it has one.
-#[inline(always)]
-fn define(definitions: &mut Definitions, op: Op, inst: &[U32], index: u32) -> u32 {
-    let leading = leading_words(op);
-    let Some(id) = inst.get(leading) else {
-        return 0;
-    };
-    let key = select_unpredictable(leading == 0, 0, key(id.get()));
-    definitions.define(key, index | (leading as u32 / 2 * TYPED));
-    u32::from(leading != 0)
+/// Passes the top-level instructions up to a function, or a function's `BODY`, and gives the last
+/// op if it ended them. It counts them and those with a result id, and notes these.
+#[inline(never)]
+fn run<const BODY: bool>(
+    words: &mut &[U32],
+    definitions: &mut Definitions,
+    count: &mut u32,
+    defined: &mut u32,
+) -> Option<Op> {
+    let (mut rest, mut index, mut ids, mut last) = (*words, *count, *defined, None);
+    let mut table = definitions.table();
+    while let Some((op, inst, after)) = split(rest) {
+        if BODY && op == op::FUNCTION {
+            break;
+        }
+        (rest, index) = (after, index + 1);
+        let leading = leading_words(op);
+        if let Some(id) = inst.get(leading) {
+            let flags = (leading as u32 / 2 * TYPED) | (IN_BODY * u32::from(BODY));
+            table.define(
+                select_unpredictable(leading == 0, 0, key(id.get())),
+                index | flags,
+            );
+            ids += u32::from(leading != 0);
+        }
+        if op == if BODY { op::FUNCTION_END } else { op::FUNCTION } {
+            last = Some(op);
+            break;
+        }
+    }
+    (*words, *count, *defined) = (rest, index, ids);
+    last
 }
 
 /// Forgets each id that more than one of these instructions define.

@@ -3,6 +3,9 @@
 use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
+use zerocopy::little_endian::U32;
+
+use super::outline::op_and_len;
 use crate::Op;
 use crate::ir::layout::{Kind, Layout};
 use crate::spirv::OpInfo;
@@ -12,7 +15,10 @@ use crate::spirv::grammar::{Cursor, Slot};
 pub(super) const LANES: usize = 4;
 
 /// The most words of such an instruction: its first, a type, a result id and the lanes.
-pub(super) const WINDOW: usize = 3 + LANES;
+const WINDOW: usize = 3 + LANES;
+
+/// The words from the start of an instruction on.
+pub(super) type Window = [U32; WINDOW + 1];
 
 /// The opcodes that have patterns. Those of extensions lie far above, and are rare.
 const CORE_OPS: usize = 512;
@@ -96,9 +102,11 @@ impl Plan {
         plan
     }
 
-    /// The pattern of an instruction of `len` words, given its last word but one.
-    #[inline]
-    pub fn pattern(&self, len: usize, last_but_one: u32) -> Option<&'static Pattern> {
+    /// The pattern of the instruction at the start of `window`.
+    #[inline(always)]
+    pub fn pattern(&self, window: &Window) -> Option<&'static Pattern> {
+        let (_, len) = op_and_len(window[0]);
+        let last_but_one = window[len.wrapping_sub(2) % window.len()].get();
         let number = *self.patterns.get(len).filter(|&&number| number != 0)?;
         let guard = select_unpredictable(number & GUARDED == 0, u64::MAX, self.guard);
         (guard >> last_but_one.min(63) & 1 == 1).then(|| &PATTERNS[usize::from(number & !GUARDED)])

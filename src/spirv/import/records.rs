@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use fearless_simd::Level;
 use zerocopy::FromZeros;
 use zerocopy::little_endian::U32;
 
-use super::fixed;
+use super::fixed::Converter;
 use super::outline::{Outline, op_and_len};
 use super::walk::Walker;
 use crate::ir::layout::Kind;
@@ -70,11 +69,7 @@ fn fill(words: &[U32], header: Header, outline: &Outline) -> (Tables<'static>, V
             .push_record(Op(0), 0, &[Kind::U32; 5][..len], &root[..len]);
 
     let mut filler = Filler {
-        input: fixed::Input {
-            words: &words[Header::WORDS..],
-            entries: outline.definitions.dense(),
-        },
-        level: Level::new(),
+        input: Converter::new(&words[Header::WORDS..], outline.definitions.dense()),
         walker: Walker::new(&outline.definitions),
         tables,
     };
@@ -111,8 +106,7 @@ impl Part {
 }
 
 struct Filler<'a> {
-    input: fixed::Input<'a>,
-    level: Level,
+    input: Converter<'a>,
     walker: Walker<'a>,
     tables: Tables<'static>,
 }
@@ -121,18 +115,20 @@ impl Filler<'_> {
     /// Converts the next instructions into these slots.
     fn run(&mut self, part: Part, mut slots: Range<usize>) {
         let tables = &mut self.tables;
-        loop {
+        while !slots.is_empty() {
             let (records, ids) = part.of(&mut tables.heads, &mut tables.bodies);
             let (records, ids) = (&mut records[slots.clone()], &mut ids[slots.clone()]);
-            slots.start +=
-                fixed::convert(self.level, &mut self.input, records, ids, &mut tables.pools);
+            if let done @ 1.. = self.input.convert(records, ids, &mut tables.pools) {
+                slots.start += done;
+                continue;
+            }
 
-            let Some(slot) = slots.next() else { break };
             let (op, len) = op_and_len(self.input.words[0]);
             let (record, id) = self.walker.convert(op, &self.input.words[1..len], tables);
             self.input.words = &self.input.words[len..];
             let (records, ids) = part.of(&mut tables.heads, &mut tables.bodies);
-            (records[slot], ids[slot]) = (record, id.into());
+            (records[slots.start], ids[slots.start]) = (record, id.into());
+            slots.start += 1;
         }
     }
 }

@@ -6,10 +6,13 @@ use super::definitions::Definitions;
 use super::plan::leading_words;
 use crate::ir::layout::Kind;
 use crate::ir::record::Record;
-use crate::ir::tables::Tables;
+use crate::ir::tables::{Pools, Tables};
 use crate::spirv::grammar::{Cursor, Slot};
 use crate::spirv::{ExtSet, op};
 use crate::{Inst, InstId, Op};
+
+/// The most arguments of an extended instruction that takes the short cut.
+const MAX_IDS: usize = 14;
 
 pub(super) struct Walker<'a> {
     definitions: &'a Definitions,
@@ -41,9 +44,13 @@ impl<'a> Walker<'a> {
         self.kinds.clear();
         self.words.clear();
         let result = self.result(op, &mut rest);
-        if result.is_some() && op == op::EXT_INST && self.push_non_semantic(rest) {
-            rest = &[];
-        } else if result.is_some() {
+        if let Some((ty, id)) = result
+            && op == op::EXT_INST
+            && let Some(record) = self.non_semantic(ty, rest, &mut tables.pools)
+        {
+            return (record, id);
+        }
+        if result.is_some() {
             let mut cursor = Cursor::new(op);
             while !rest.is_empty()
                 && let Some(taken) = self.operands(&mut cursor, rest, tables)
@@ -150,17 +157,23 @@ impl<'a> Walker<'a> {
     /// A short cut for further instructions of the last set if it is non-semantic. They make up
     /// half of a module with debug information.
     #[inline]
-    fn push_non_semantic(&mut self, operands: &[U32]) -> bool {
+    fn non_semantic(&self, ty: u32, operands: &[U32], pools: &mut Pools<'_>) -> Option<Record> {
         let ([import, number, ids @ ..], Some((last, set))) = (operands, self.last_set) else {
-            return false;
+            return None;
         };
-        if !set.is_non_semantic() || self.definitions.get(import.get()) != Some(last) {
-            return false;
+        let is_last = self.definitions.get(import.get()) == Some(last);
+        if !(set.is_non_semantic() && is_last && (1..=MAX_IDS).contains(&ids.len())) {
+            return None;
         }
-        self.kinds.extend([Kind::Ref, Kind::U32]);
-        self.words.extend([last, number.get()]);
-        self.push_ids(ids);
-        true
+        let mut words = [0; 2 + MAX_IDS];
+        words[..2].copy_from_slice(&[last, number.get()]);
+        for (word, id) in words[2..].iter_mut().zip(ids) {
+            *word = self.definitions.get(id.get())?;
+        }
+        let mut kinds = [Kind::Ref; 2 + MAX_IDS];
+        kinds[1] = Kind::U32;
+        let len = operands.len();
+        Some(pools.push_record(op::EXT_INST, ty, &kinds[..len], &words[..len]))
     }
 
     /// What the first operand refers to: the selector of a switch, or an extended set.
