@@ -11,6 +11,7 @@ use super::{
     table,
 };
 use crate::ir::Role;
+use crate::threads::Threads;
 use crate::{Builder, Format, Limits, Module, Result, sniff};
 
 /// Reads a `.slang-module` file of any release, under the default [`Limits`].
@@ -118,6 +119,20 @@ impl<'a> Importer<'a> {
     }
 
     fn finish(mut self, bytes: &[u8]) -> Result<Module> {
+        let asts = std::mem::take(&mut self.asts);
+        let pack = || {
+            let mut packed = Vec::new();
+            asts.iter().for_each(|ast| ast::pack(ast, &mut packed));
+            packed
+        };
+        let threads = Threads::for_size(bytes.len() as u64);
+        let (module, packed) = threads.join(|| self.without_asts(&asts, bytes), pack);
+        let mut module = module?;
+        attach_unless_empty(&mut module, AST, Role::Content, packed);
+        Ok(module)
+    }
+
+    fn without_asts(mut self, asts: &[&[u8]], bytes: &[u8]) -> Result<Module> {
         let mut module = self.sink.builder.finish()?;
         module.dialect = self.numbering.recognize(&module).dialect();
 
@@ -137,13 +152,9 @@ impl<'a> Importer<'a> {
             self.debug.unwrap_or_default(),
         );
 
-        if let Some(patch) = patch_for(&module, &self.asts, bytes)? {
+        if let Some(patch) = patch_for(&module, asts, bytes)? {
             module.attach(PATCH, Role::Encoding, patch);
         }
-
-        let mut packed = Vec::new();
-        self.asts.iter().for_each(|ast| ast::pack(ast, &mut packed));
-        attach_unless_empty(&mut module, AST, Role::Content, packed);
         Ok(module)
     }
 }

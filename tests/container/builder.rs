@@ -170,7 +170,7 @@ fn an_invalid_module_cannot_be_built() {
 
 #[test]
 fn each_of_many_parents_has_its_own_children() {
-    let mut builder = Builder::new(irpack::Dialect::new("forest", 1));
+    let mut builder = Builder::new(Dialect::new("forest", 1));
     let mut expected = Vec::new();
     for number in 0..9000 {
         let mut parent = builder.add(Builder::ROOT, Op(1), None, &[]);

@@ -58,3 +58,24 @@ fn large_spirv_is_exported_alike() {
         assert!(on_any_threads(|| irpack::decode(&bytes).unwrap()) == spirv);
     }
 }
+
+#[test]
+#[cfg(feature = "compare")]
+fn the_symbols_of_a_large_module_hash_alike() {
+    use irpack::{Builder, Op, Operand, SymbolKind, compare, custom::Description};
+
+    let chain = Description::new("chain", 1).symbol(Op(1), SymbolKind::Export, 0);
+    let (mut builder, mut last) = (chain.builder().unwrap(), Builder::ROOT);
+    for number in 0..500 {
+        let name = format!("link{number}");
+        let link = builder.add(Builder::ROOT, Op(1), None, &[Operand::Str(name.as_bytes())]);
+        for _ in 0..300 {
+            builder.add(link, Op(2), None, &[last.into(), Builder::ROOT.into()]);
+        }
+        last = link;
+    }
+    let module = builder.finish().unwrap();
+    let options = compare::Options::default();
+    let hashes = on_any_threads(|| compare::symbol_hashes(&module, &options).unwrap());
+    assert_eq!(hashes.len(), 500);
+}

@@ -36,6 +36,14 @@ impl<T> Lists<T> {
         self.starts.push(self.items.len());
     }
 
+    /// Adds the lists of `more`. The open list must be empty.
+    pub fn append(&mut self, more: Self) {
+        let before = self.items.len();
+        self.starts
+            .extend(more.starts[1..].iter().map(|start| before + start));
+        self.items.extend(more.items);
+    }
+
     /// `len` lists, each with the items paired with its number, in the order given.
     pub fn grouped(len: usize, mut pairs: Vec<(u32, T)>) -> Self {
         pairs.sort_by_key(|&(list, _)| list);

@@ -8,6 +8,7 @@ use super::graph::{self, Lists};
 use super::hash::{self, Domain, Encoder, Hash};
 use super::twins;
 use super::view::View;
+use crate::threads::Threads;
 use crate::{InstId, Result, Symbol};
 
 /// A symbol and its hash.
@@ -61,11 +62,40 @@ impl Units {
             }
         }
 
+        let heads = Vec::from_iter(view.heads().zip(0..));
+        let threads = Threads::for_size(16 * view.table_len() as u64);
+        let shares = heads.chunks(heads.len().div_ceil(threads.count()));
+        let shares = threads.map(shares, |own| Share::of(view, &places, own, heads.len()))?;
+        let all = shares.into_iter().reduce(Share::then).unwrap_or_default();
+        Ok(Self {
+            places,
+            ties: Lists::grouped(all.hashes.len(), all.ties),
+            hashes: all.hashes,
+            needs: all.needs,
+        })
+    }
+}
+
+/// What one thread finds out about some consecutive units.
+#[derive(Default)]
+struct Share {
+    hashes: Vec<Hash>,
+    needs: Lists,
+    ties: Vec<(u32, u32)>,
+}
+
+impl Share {
+    fn of(
+        view: &View<'_>,
+        places: &[(u32, u32)],
+        heads: &[(InstId, u32)],
+        units: usize,
+    ) -> Result<Self> {
         let (mut hashes, mut needs, mut ties) = (Vec::new(), Lists::default(), Vec::new());
-        // By unit: the last unit that referred to it, and the number that it had there.
-        let mut numbers = vec![(u32::MAX, 0); view.heads().count()];
+        // By unit: the last unit that referred to it, and the number that it had there, or 0.
+        let mut numbers = vec![(0, 0); units];
         let mut encoder = Encoder::default();
-        for (head, unit) in view.heads().zip(0..) {
+        for &(head, unit) in heads {
             encoder.start(Domain::Unit);
             numbers[unit as usize] = (unit, 1);
             if head == InstId::ROOT {
@@ -87,7 +117,7 @@ impl Units {
                 encoder.operation(view, inst, |encoder, target| {
                     let (other, place) = places[target.index()];
                     let number = &mut numbers[other as usize];
-                    if number.0 != unit {
+                    if number.0 != unit || number.1 == 0 {
                         *number = (unit, needs.push(other) as u32 + 1);
                     }
                     encoder.u32(number.1);
@@ -102,13 +132,18 @@ impl Units {
             needs.close();
             hashes.push(encoder.finish());
         }
-        let ties = Lists::grouped(hashes.len(), ties);
         Ok(Self {
-            places,
             hashes,
             needs,
             ties,
         })
+    }
+
+    fn then(mut self, next: Self) -> Self {
+        self.hashes.extend(next.hashes);
+        self.needs.append(next.needs);
+        self.ties.extend(next.ties);
+        self
     }
 }
 
