@@ -53,11 +53,15 @@ pub fn speeds(corpus: &Corpus, report: &mut Report) -> Result {
 /// The instruction sets below this machine's best, by name.
 pub fn lower_levels() -> impl Iterator<Item = (&'static str, Level)> {
     #[cfg(target_arch = "x86_64")]
-    let avx2 = (Level::new().as_avx512().and(Level::new().as_avx2())).map(Level::Avx2);
+    let vectors = {
+        let best = Level::new();
+        let avx2 = best.as_avx512().and(best.as_avx2()).map(Level::Avx2);
+        let sse4 = best.as_avx2().and(best.as_sse4_2()).map(Level::Sse4_2);
+        [avx2.map(|it| ("avx2", it)), sse4.map(|it| ("sse4", it))]
+    };
     #[cfg(not(target_arch = "x86_64"))]
-    let avx2 = None;
-    let avx2 = avx2.map(|level| ("avx2", level));
-    avx2.into_iter().chain([("scalar", Level::baseline())])
+    let vectors = [None];
+    (vectors.into_iter().flatten()).chain([("scalar", Level::baseline())])
 }
 
 fn decode_times(cases: &[Case<'_>], level: Level, seconds: f64) -> Result<[Duration; 3]> {
