@@ -9,11 +9,9 @@ use std::collections::BTreeMap;
 use crate::codec::encode::{Coded, encode};
 use crate::codec::form::{Form, Lane, Size, read_all};
 use crate::codec::max;
-use crate::codec::priors::Priors;
+use crate::codec::priors::{MAX_FORMS, Priors};
 use crate::{Module, Options, Result, store, write};
 
-/// The most forms. Each costs a reader 128 bytes of memory.
-const FORMS: usize = 3000;
 /// The most bytes of forms and dictionary together.
 const BYTES: usize = 120_000;
 /// The most bytes that one stream of a page lends to the dictionary.
@@ -63,7 +61,7 @@ pub fn train(packages: &[Vec<Module>]) -> Result<Trained> {
     let mut ranked: Vec<_> = scores.into_iter().collect();
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
     let mut forms = Vec::new();
-    for (form, _) in ranked.iter().take(FORMS) {
+    for (form, _) in ranked.iter().take(MAX_FORMS) {
         form.write(&mut forms);
     }
 

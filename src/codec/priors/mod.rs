@@ -9,6 +9,9 @@ use super::shapes::Key;
 use super::template::Template;
 use crate::{Error, ErrorKind, Result};
 
+/// The most forms in a set of priors. Each costs a reader 128 bytes of memory.
+pub(crate) const MAX_FORMS: usize = 3000;
+
 /// One set of priors. Nothing is worked out from its bytes until it is needed.
 #[derive(Debug)]
 pub(crate) struct Priors {
@@ -95,11 +98,15 @@ impl Priors {
         Self::by_id(id.ok_or_else(|| Error::invalid("no id is free for more priors"))?)
     }
 
+    /// Room for all the forms.
+    fn capacity(&self) -> usize {
+        self.forms.len().min(MAX_FORMS)
+    }
+
     #[inline]
     pub(super) fn templates(&self) -> &[Template] {
         self.templates.get_or_init(|| {
-            // A form takes at least three bytes, and nearly always five.
-            let mut templates = Vec::with_capacity(self.forms.len() / 5);
+            let mut templates = Vec::with_capacity(self.capacity());
             for form in read_all(self.forms) {
                 Template::push(&mut templates, &form);
             }
@@ -112,7 +119,7 @@ impl Priors {
     pub(super) fn numbers(&self) -> &HashMap<Key, u32> {
         self.numbers.get_or_init(|| {
             let mut numbers = HashMap::default();
-            numbers.reserve(self.forms.len() / 5);
+            numbers.reserve(self.capacity());
             numbers.extend(read_all(self.forms).map(|form| Key::new(&form)).zip(1..));
             numbers
         })
