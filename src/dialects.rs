@@ -1,5 +1,6 @@
 //! Picks the dialect of a module or a file, among those of this build.
 
+use crate::codec::hints::Hints;
 use crate::custom::Description;
 use crate::ir::Source;
 use crate::semantics::Semantics;
@@ -70,6 +71,30 @@ pub(crate) fn import(format: Format, bytes: &[u8], limits: &Limits) -> Result<Mo
         Format::Slang => slang::import_with(bytes, limits),
         _ if format == Format::Spirv => Err(not_built(Dialect::SPIRV)),
         _ => Err(not_built(Dialect::SLANG)),
+    }
+}
+
+/// The module as a file of its dialect's own format.
+pub(crate) fn export(module: &Module) -> Result<Vec<u8>> {
+    match module.dialect().name() {
+        #[cfg(feature = "spirv")]
+        Dialect::SPIRV => crate::spirv::export(module),
+        #[cfg(feature = "slang")]
+        Dialect::SLANG => slang::export(module),
+        _ => {
+            require_built(module.dialect())?;
+            let message = format!("a module of {} has no format but .irm", module.dialect());
+            Err(Error::new(ErrorKind::Unsupported, message))
+        }
+    }
+}
+
+/// How the modules of `dialect` are best coded.
+pub(crate) fn hints(dialect: &Dialect) -> &'static Hints {
+    match dialect.name() {
+        #[cfg(feature = "spirv")]
+        Dialect::SPIRV => &crate::spirv::hints::HINTS,
+        _ => &Hints::NEUTRAL,
     }
 }
 

@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 use std::io::Write;
 
-use crate::codec::hints::Hints;
 use crate::format::index::NameHash;
-use crate::ir::{Dialect, InstId, Module, Source};
+use crate::ir::{InstId, Module, Source};
 use crate::write::{self, File, Options};
-use crate::{Artifact, Error, ErrorKind, Reader, Result, Symbol, dialects};
+use crate::{Artifact, Reader, Result, Symbol, dialects};
 
 /// Writes `module` as an `.irm` file, and tells its size.
 ///
@@ -34,18 +33,9 @@ pub fn decode(irm: &[u8]) -> Result<Vec<u8>> {
 }
 
 pub(crate) fn lay_out<'m>(module: &'m Module, options: &Options) -> Result<File<'m>> {
-    write::lay_out(module, options, hints(module.dialect()), || {
+    write::lay_out(module, options, dialects::hints(module.dialect()), || {
         index_entries(module)
     })
-}
-
-/// How the modules of `dialect` are best coded.
-pub(crate) fn hints(dialect: &Dialect) -> &'static Hints {
-    match dialect.name() {
-        #[cfg(feature = "spirv")]
-        Dialect::SPIRV => &crate::spirv::hints::HINTS,
-        _ => &Hints::NEUTRAL,
-    }
 }
 
 /// The hash of each symbol's name with the instruction that declares it, by instruction.
@@ -73,17 +63,7 @@ pub(crate) fn index_entries(source: &dyn Source) -> Result<Vec<(NameHash, InstId
 impl Module {
     /// The module as a file of its dialect's own format: SPIR-V or Slang.
     pub fn export(&self) -> Result<Vec<u8>> {
-        match self.dialect().name() {
-            #[cfg(feature = "spirv")]
-            Dialect::SPIRV => crate::spirv::export(self),
-            #[cfg(feature = "slang")]
-            Dialect::SLANG => crate::slang::export(self),
-            _ => {
-                dialects::require_built(self.dialect())?;
-                let message = format!("a module of {} has no format but .irm", self.dialect());
-                Err(Error::new(ErrorKind::Unsupported, message))
-            }
-        }
+        dialects::export(self)
     }
 }
 

@@ -12,8 +12,6 @@ use crate::ir::layout::Kind;
 use crate::read::container::Container;
 use crate::{Error, ErrorKind, Result};
 
-const MAGIC: u32 = 0x0723_0203;
-
 /// Replaces `out` by the SPIR-V file of a module, and tells whether it could.
 ///
 /// A module that is plain, flat, big-endian or no valid SPIR-V is left to the general exporter.
@@ -114,7 +112,7 @@ fn export_pages(
         (len, start) = (len + used, start + room);
     }
     // The root's first word stands where the magic number belongs, before the rest of the header.
-    words[0].set(MAGIC);
+    words[0].set(super::Header::MAGIC);
     for word in &mut words[..len] {
         word.set(word.get().to_le());
     }

@@ -10,7 +10,7 @@ use crate::codec::encode::{Coded, encode};
 use crate::codec::form::{Form, Lane, Size, read_all};
 use crate::codec::max;
 use crate::codec::priors::{MAX_FORMS, Priors};
-use crate::{Module, Options, Result, store, write};
+use crate::{Module, Options, Result, dialects, write};
 
 /// The most bytes of forms and dictionary together.
 const BYTES: usize = 120_000;
@@ -102,7 +102,7 @@ fn samples(package: &[Module], priors: &Priors) -> Vec<dictionary::Sample> {
 fn flat_pages(package: &[Module]) -> Vec<Vec<u8>> {
     let pages = package
         .iter()
-        .flat_map(|module| write::pages(module, store::hints(&module.dialect)));
+        .flat_map(|module| write::pages(module, dialects::hints(&module.dialect)));
     let mut pages = Vec::from_iter(pages.map(|page| max::flat::write(&page)));
     pages.sort_by_cached_key(|page| crc32fast::hash(page));
     let mut bytes = 0;
@@ -115,7 +115,7 @@ fn flat_pages(package: &[Module]) -> Vec<Vec<u8>> {
 
 /// Hands `visit` each coded page.
 fn each_page(module: &Module, priors: &Priors, mut visit: impl FnMut(Coded<'_>)) {
-    let hints = store::hints(&module.dialect);
+    let hints = dialects::hints(&module.dialect);
     for page in write::pages(module, hints) {
         encode(&page, hints, priors, &mut visit);
     }
