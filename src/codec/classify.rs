@@ -7,7 +7,7 @@ use fearless_simd::{Level, dispatch, i32x8, prelude::*, u32x8};
 use super::form::{Base, CONTEXTS, LANES, Lane, Size};
 use super::lanes::{Lanes, Role};
 use super::values::{Class, Slot, Values};
-use super::vector::{STEP, grow};
+use super::vector::{STEP, grow, to_le_bytes};
 use crate::format::bytes::zigzag;
 
 /// The lanes of a page as forms have them, and what fills their holes.
@@ -86,6 +86,7 @@ impl Classified {
         }
     }
 
+    /// Turns the words of the deltas into numbers.
     #[inline(always)]
     fn take_differences(&self, words: &mut [u32], roles: &[u32]) {
         let mut lasts = [0; CONTEXTS * LANES];
@@ -100,6 +101,7 @@ impl Classified {
         }
     }
 
+    /// Adds a size to each lane, and packs the numbers that need holes.
     #[inline(always)]
     fn pick_sizes<S: Simd>(&mut self, simd: S, numbers: &[u32], roles: &[u32]) {
         let splat = |value: u32| u32x8::splat(simd, value);
@@ -133,8 +135,8 @@ impl Classified {
             (lane + size).store_array(lanes);
 
             let taken = (is_empty | is_constant).select(zero, by_width([0xff, 0xffff, u32::MAX]));
-            let taken = taken.to_bytes().simd_eq(0xff);
-            (number.to_bytes().compress(taken)).store_slice(&mut holes[end..end + 4 * STEP]);
+            let taken = to_le_bytes(taken).simd_eq(0xff);
+            (to_le_bytes(number).compress(taken)).store_slice(&mut holes[end..end + 4 * STEP]);
             end += taken.to_bitmask().count_ones() as usize;
         }
         self.hole_bytes = end;

@@ -1,6 +1,7 @@
 //! Codes one page of a module, as a series of passes over all its instructions or lanes.
 
 use std::cell::Cell;
+use std::sync::Mutex;
 
 use fearless_simd::Level;
 
@@ -11,7 +12,7 @@ use super::lanes::{Lanes, List};
 use super::page::Slices;
 use super::priors::Priors;
 use super::shapes::Shapes;
-pub(crate) use super::stretch::Stretch;
+use super::stretch::Stretch;
 use super::values::Values;
 use super::{column, list};
 use crate::format::bytes::put_varint;
@@ -42,22 +43,36 @@ pub(crate) struct Coded<'a> {
     pub new_forms: &'a [u8],
 }
 
-/// Codes `page`, and hands it to `take`.
-pub(crate) fn encode<T>(
-    page: &Stretch<'_>,
-    hints: &Hints,
-    priors: &Priors,
-    take: impl FnOnce(Coded<'_>) -> T,
-) -> T {
-    let mut encoder = KEPT.take().unwrap_or_default();
-    let result = take(encoder.encode(page, hints, priors));
-    if encoder.lanes.len_with_lists <= KEEP_LANES && encoder.slices[0].len() <= KEEP_BYTES {
-        encoder.values.shrink(KEEP_INSTS);
-        KEPT.set(Some(encoder));
-    }
-    result
+/// Codes the pages of one module, on any number of threads.
+#[derive(Debug, Default)]
+pub(crate) struct Encoders {
+    /// Those that are too large for a thread to keep. Each has a table as long as the module, so
+    /// to make one for each page would take quadratic time.
+    large: Mutex<Vec<Encoder>>,
 }
 
+impl Encoders {
+    /// Codes `page`, and hands it to `take`.
+    pub fn encode<T>(
+        &self,
+        page: &Stretch<'_>,
+        hints: &Hints,
+        priors: &Priors,
+        take: impl FnOnce(Coded<'_>) -> T,
+    ) -> T {
+        let large = || self.large.lock().expect("nothing panics under the lock");
+        let found = KEPT.take().or_else(|| large().pop().map(Box::new));
+        let mut encoder = found.unwrap_or_default();
+        let result = take(encoder.encode(page, hints, priors));
+        match encoder.is_small() {
+            true => KEPT.set(Some(encoder)),
+            false => large().push(*encoder),
+        }
+        result
+    }
+}
+
+/// What each pass leaves for the next. Only the room outlasts a page.
 #[derive(Debug, Default)]
 struct Encoder {
     lanes: Lanes,
@@ -70,6 +85,12 @@ struct Encoder {
 }
 
 impl Encoder {
+    fn is_small(&self) -> bool {
+        self.lanes.words.len() <= KEEP_LANES
+            && self.slices[0].capacity() <= KEEP_BYTES
+            && self.values.room() <= KEEP_INSTS
+    }
+
     fn encode(&mut self, page: &Stretch<'_>, hints: &Hints, priors: &Priors) -> Coded<'_> {
         let (level, lanes) = (Level::new(), &mut self.lanes);
         lanes.deal(level, page, hints);
@@ -87,6 +108,7 @@ impl Encoder {
         }
     }
 
+    /// Makes the slice of `sLeo`, now that its references have value numbers.
     fn write_lists(&mut self) {
         let (lanes, values, out) = (&mut self.lanes, &self.values, &mut self.slices[2]);
         out.clear();

@@ -27,7 +27,7 @@ pub(crate) mod priors;
 mod records;
 pub(crate) mod scratch;
 mod shapes;
-mod stretch;
+pub(crate) mod stretch;
 pub(crate) mod template;
 mod tokens;
 pub(crate) mod tree;

@@ -7,8 +7,10 @@ use super::page::Buffers;
 use super::records::Mould;
 use crate::ir::record::Record;
 
-/// The most bytes of decoded slices, and words of one page, after which a thread keeps its buffers.
+/// The most bytes of decoded slices, words of one page, and ids for which a thread keeps its buffers.
 const KEEP_UP_TO: usize = 1 << 20;
+/// The most pages whose buffers it keeps. Their sizes are summed after every use.
+const KEEP_PAGES: usize = 64;
 
 thread_local! {
     // Allocating them anew would be a tenth of decoding a small module.
@@ -27,7 +29,9 @@ pub(crate) struct Scratch {
 #[derive(Debug, Default)]
 pub(crate) struct Work {
     pub names: Names,
+    /// The expanded instructions, unless they go straight to the output.
     pub words: Vec<Word>,
+    /// By shape.
     pub moulds: Vec<Mould>,
     /// Records in stream order.
     pub records: Vec<Record>,
@@ -47,8 +51,10 @@ impl Scratch {
             scratch.pages.resize_with(pages, Default::default);
         }
         let result = decode(&mut scratch.pages[..pages], &mut scratch.work);
+        scratch.pages.truncate(KEEP_PAGES);
         let slices: usize = scratch.pages.iter().map(|(slices, _)| slices.len()).sum();
-        if slices.max(scratch.work.words.len()) <= KEEP_UP_TO {
+        let Work { words, ids, .. } = &scratch.work;
+        if slices.max(words.len()).max(ids[0].len() + ids[1].len()) <= KEEP_UP_TO {
             KEPT.set(Some(scratch));
         }
         result

@@ -65,11 +65,9 @@ pub(super) struct Values {
 }
 
 impl Values {
-    /// Frees the table for a module of more than `insts` instructions.
-    pub fn shrink(&mut self, insts: usize) {
-        if self.slots.len() > insts {
-            self.slots = Vec::new();
-        }
+    /// The instructions of a module that its table has room for.
+    pub fn room(&self) -> usize {
+        self.slots.len()
     }
 
     /// Numbers the values of `page`, in place of the last, and marks them in `lanes`.
@@ -116,6 +114,7 @@ impl Values {
         }
     }
 
+    /// Marks the page's own values and gives them slots, and fills in `ids`, `heres` and `scopes`.
     #[inline(always)]
     fn number_own<S: Simd>(&mut self, simd: S, page: &Stretch<'_>, lanes: &mut Lanes) {
         let has_ids = page.tables.has_ids();

@@ -1,6 +1,6 @@
-//! Operations on vectors that both directions use.
+//! Small operations on vectors, and on the buffers that they walk.
 
-use fearless_simd::{prelude::*, u32x8};
+use fearless_simd::{prelude::*, u8x32, u32x8};
 
 /// The numbers in a vector. Arrays that are walked by vectors have this many to spare.
 pub(crate) const STEP: usize = 8;
@@ -15,6 +15,15 @@ pub(super) fn ascending<S: Simd>(simd: S) -> u32x8<S> {
 #[inline(always)]
 pub(super) fn unzigzag<S: Simd>(codes: u32x8<S>) -> u32x8<S> {
     (codes >> 1) ^ (u32x8::splat(codes.simd, 0) - (codes & 1))
+}
+
+/// The bytes of each word, the lowest first on any machine.
+#[inline(always)]
+pub(super) fn to_le_bytes<S: Simd>(words: u32x8<S>) -> u8x32<S> {
+    match cfg!(target_endian = "little") {
+        true => words.to_bytes(),
+        false => u32x8::from_fn(words.simd, |lane| words[lane].to_le()).to_bytes(),
+    }
 }
 
 /// The entries of `table` at `indices`, which wrap at its length, a power of two.

@@ -200,6 +200,8 @@ impl<'a> Container<'a> {
             buffer.resize(len, 0);
         }
         let (first, rest) = buffer[..len].split_at_mut(insts + SLACK);
+        // What an earlier page left there must not decide which fault of this one is reported.
+        first[insts..].fill(0);
         let (second, third) = rest.split_at_mut(children);
         self.compression(self.priors)
             .decompress(&stored[0], &mut first[..insts])?;

@@ -6,7 +6,7 @@ mod dictionary;
 
 use std::collections::BTreeMap;
 
-use crate::codec::encode::{Coded, encode};
+use crate::codec::encode::{Coded, Encoders};
 use crate::codec::form::{Form, Lane, Size, read_all};
 use crate::codec::max;
 use crate::codec::priors::{MAX_FORMS, Priors};
@@ -115,9 +115,9 @@ fn flat_pages(package: &[Module]) -> Vec<Vec<u8>> {
 
 /// Hands `visit` each coded page.
 fn each_page(module: &Module, priors: &Priors, mut visit: impl FnMut(Coded<'_>)) {
-    let hints = dialects::hints(&module.dialect);
+    let (hints, encoders) = (dialects::hints(&module.dialect), Encoders::default());
     for page in write::pages(module, hints) {
-        encode(&page, hints, priors, &mut visit);
+        encoders.encode(&page, hints, priors, &mut visit);
     }
 }
 

@@ -7,7 +7,8 @@ use zerocopy::IntoBytes;
 use super::cut::Cut;
 use super::{MAX_COLUMNS, Stored, Writer, list_page};
 use crate::Result;
-use crate::codec::encode::{Stretch, encode};
+use crate::codec::encode::Encoders;
+use crate::codec::stretch::Stretch;
 use crate::format::Codec;
 use crate::format::header::Header;
 use crate::format::section::Section;
@@ -19,6 +20,7 @@ impl<'m> Writer<'m, '_> {
         if self.options.codec == Codec::None {
             return Ok(Vec::new());
         }
+        let encoders = Encoders::default();
         self.threads.map(cuts.array_windows(), |[start, end]| {
             let page = Stretch::new(&self.module.tables, start.at, end.at);
             let counts = counts(start, end);
@@ -27,7 +29,7 @@ impl<'m> Writer<'m, '_> {
                 let flat = crate::codec::max::flat::write(&page);
                 return self.store(Section::Insts, counts, [&flat, &[], &[]], None);
             }
-            encode(&page, self.hints, self.priors, |coded| {
+            encoders.encode(&page, self.hints, self.priors, |coded| {
                 self.store(Section::Insts, counts, coded.slices, Some(coded.breaks))
             })
         })

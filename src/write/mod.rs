@@ -82,10 +82,10 @@ pub(crate) fn lay_out<'m>(
 pub(crate) fn pages<'m>(
     module: &'m Module,
     hints: &Hints,
-) -> Vec<crate::codec::encode::Stretch<'m>> {
+) -> Vec<crate::codec::stretch::Stretch<'m>> {
     let cuts = cut::cut(module, Options::default().page_insts(hints));
     let page = |[start, end]: &[cut::Cut; 2]| {
-        crate::codec::encode::Stretch::new(&module.tables, start.at, end.at)
+        crate::codec::stretch::Stretch::new(&module.tables, start.at, end.at)
     };
     cuts.array_windows().map(page).collect()
 }

@@ -36,6 +36,22 @@ fn a_large_module_is_written_and_loaded_alike() {
 }
 
 #[test]
+fn pages_too_large_for_a_thread_to_keep_are_written_alike() {
+    use irpack::{Builder, Dialect, Op, Operand};
+
+    let (mut builder, mut last) = (Builder::new(Dialect::new("blobs", 1)), Builder::ROOT);
+    for len in [3 << 20, 5, 300, 3 << 20, 0, 300, 7] {
+        let blob = vec![1; len];
+        let operands = [last.into(), Operand::Blob(&blob)];
+        last = builder.add(Builder::ROOT, Op(1), None, &operands);
+    }
+    let module = builder.finish().unwrap();
+    let options = Options::default().codec(Codec::Lz4).page_size(1);
+    let bytes = on_any_threads(|| irpack::to_vec(&module, &options).unwrap());
+    assert!(Reader::new(&bytes).unwrap().load().unwrap() == module);
+}
+
+#[test]
 fn the_first_damaged_page_is_the_one_reported() {
     let options = Options::default().codec(Codec::Lz4).page_size(20);
     let mut bytes = irpack::to_vec(&padded(generate::module(1, 3000)), &options).unwrap();

@@ -3,7 +3,8 @@
 use std::io::Cursor;
 
 use irpack::pack::{Pack, Writer};
-use irpack::{Codec, Options, Reader, Source, spirv};
+use irpack::{Builder, Codec, Dialect, Limits, Op, Operand, Options, Reader, Source};
+use irpack::{fuzzing, spirv};
 
 use crate::common::damage::assert_same_or_error;
 use crate::harness::seeds;
@@ -19,6 +20,30 @@ fn a_damaged_module_never_reads_as_another() {
 #[test]
 fn a_damaged_pack_never_gives_other_files() {
     damage_packs(&seeds::spirv(), 300);
+}
+
+#[test]
+fn the_fault_that_is_reported_does_not_depend_on_earlier_modules() {
+    let file = |text: &[u8]| {
+        let mut builder = Builder::new(Dialect::new("texts", 1));
+        let operands = [Builder::ROOT.into(), Operand::Str(text)];
+        builder.add(Builder::ROOT, Op(1), None, &operands);
+        let options = fuzzing::uncompressed(Options::default().codec(Codec::Lz4));
+        irpack::to_vec(&builder.finish().unwrap(), &options).unwrap()
+    };
+    // The reference goes nowhere, and the text lacks its zero.
+    let mut damaged = file(b"text");
+    let text = damaged.windows(4).rposition(|at| at == b"text").unwrap();
+    (damaged[text - 1], damaged[text + 4]) = (99, b's');
+    fuzzing::reseal_module(&mut damaged, &Limits::default());
+
+    let load = |file: &[u8]| Reader::new(file).unwrap().load();
+    let [after_zeros, after_letters] = [0, b'a'].map(|byte| {
+        load(&file(&[byte; 100])).unwrap();
+        load(&damaged).unwrap_err().to_string()
+    });
+    assert_eq!(after_zeros, after_letters);
+    assert!(after_zeros.contains("names no value"), "{after_zeros}");
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use foldhash::{HashMap, HashSet};
 
 use super::field::{self, Field, Tag};
-use crate::codec::encode::Stretch;
 use crate::codec::page::{SLACK, Setting, Slices};
+use crate::codec::stretch::Stretch;
 use crate::codec::tree::{self, Tree};
 use crate::format::bytes::{Cursor, put_varint};
 use crate::ir::layout::Kind;
