@@ -19,6 +19,7 @@ impl Threads {
         Self(if bytes < LARGE { 1 } else { available() })
     }
 
+    /// At least 1.
     pub fn count(self) -> usize {
         self.0
     }

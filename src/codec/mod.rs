@@ -8,6 +8,9 @@
 //! References are *value numbers*, which are local to the page: first its *imports*, then those
 //! of its instructions that are flagged as values. Whoever decodes gives each value its *name*:
 //! an index for the model, a result id for SPIR-V.
+//!
+//! [`encode`] runs the encoder's passes: `lanes`, `values`, `classify`, `shapes`. The decoder parses
+//! a [`page`], [`expand`]s it to words, and for the model packs these into `records`.
 
 mod classify;
 mod column;

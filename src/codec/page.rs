@@ -95,11 +95,11 @@ pub(crate) struct Page<'a> {
     pub(super) lists: &'a [u8],
 }
 
-/// The bytes that must follow the `sLin` slice, so that a vector can be loaded from any part of it.
+/// The zeros that must follow the `sLin` slice, so that a vector can be loaded from any part of it.
 pub(crate) const SLACK: usize = 32;
 
 impl<'a> Page<'a> {
-    /// Reads `slices`, the first of which ends in [`SLACK`] bytes that are not part of it.
+    /// Reads `slices`, the first of which ends in [`SLACK`] zeros that are not part of it.
     pub fn parse(
         slices: Slices<&'a [u8]>,
         setting: &Setting,
@@ -179,8 +179,9 @@ impl<'a> Page<'a> {
     /// Whether the first instruction has this op and four numbers, and nothing else: no type, no id.
     #[cfg(feature = "spirv")]
     pub fn starts_with_four_numbers(&self, op: u16) -> bool {
-        let template = self.shapes[self.tokens[0] as usize].template;
         use super::form::Traits;
+
+        let template = self.shapes[self.tokens[0] as usize].template;
         let extras = Traits::TYPED | Traits::VALUE | Traits::TEXT | Traits::LIST;
         let kinds = 0o1111 * crate::ir::layout::Kind::U32 as u32;
         (template.op(), template.kinds) == (op, kinds) && !template.traits().has(extras)

@@ -10,7 +10,7 @@ use super::form::Traits;
 use super::page::Page;
 use super::scratch::Work;
 use super::template::Template;
-use super::vector::STEP;
+use super::vector::{STEP, grow};
 use crate::Result;
 use crate::ir::Op;
 use crate::ir::layout::{Kind, Layout};
@@ -33,18 +33,12 @@ impl Page<'_> {
             records,
             ids,
         } = work;
-        let Tables {
-            heads,
-            bodies,
-            pools,
-        } = tables;
+        let pools = &mut tables.pools;
         names.names.clear();
         names.names.extend(self.imports);
         self.value_indices(&mut names.names);
 
-        if words.len() < self.word_bound() {
-            words.resize(self.word_bound(), Word::ZERO);
-        }
+        grow(words, self.word_bound());
         pools.check_room(2 * self.word_bound())?;
         let mut tails = Tails {
             pools,
@@ -66,7 +60,15 @@ impl Page<'_> {
         moulds.clear();
         moulds.extend(self.shapes.iter().map(|shape| Mould::new(shape.template)));
         packer.pack(self.tokens, moulds, records);
+        self.place_records(records, tables);
+        if has_ids {
+            self.place_ids(ids, tables);
+        }
+        Ok(())
+    }
 
+    /// Appends the child runs, and `records`, which are in stream order, to their spans.
+    fn place_records(&self, mut records: &[Record], Tables { heads, bodies, .. }: &mut Tables<'_>) {
         heads.runs.to_mut().extend_from_slice(&self.tree.head_runs);
         bodies.runs.to_mut().extend_from_slice(&self.tree.body_runs);
         let lens = [self.tree.heads.len(), self.tree.bodies.len()];
@@ -74,24 +76,28 @@ impl Page<'_> {
         for (column, len) in columns.iter_mut().zip(lens) {
             column.reserve(len);
         }
-        let mut records = &records[..];
         for ranges in self.tree.stream() {
             for (column, range) in columns.iter_mut().zip(ranges) {
                 column.extend_from_slice(records.split_off(..range.len()).unwrap_or_default());
             }
         }
-        if has_ids {
-            for (ids, len) in ids.iter_mut().zip(lens) {
-                ids.resize(len + STEP, 0);
-            }
-            self.spread_ids(ids.each_mut().map(Vec::as_mut_slice));
-            for ((span, ids), len) in [heads, bodies].into_iter().zip(ids).zip(lens) {
-                span.ids
-                    .to_mut()
-                    .extend(ids[..len].iter().copied().map(U32::new));
-            }
+    }
+
+    /// Appends the original ids to their spans, by way of `buffers`.
+    fn place_ids(
+        &self,
+        buffers: &mut [Vec<u32>; 2],
+        Tables { heads, bodies, .. }: &mut Tables<'_>,
+    ) {
+        let lens = [self.tree.heads.len(), self.tree.bodies.len()];
+        for (ids, len) in buffers.iter_mut().zip(lens) {
+            ids.resize(len + STEP, 0);
         }
-        Ok(())
+        self.spread_ids(buffers.each_mut().map(Vec::as_mut_slice));
+        for ((span, ids), len) in [heads, bodies].into_iter().zip(buffers).zip(lens) {
+            let ids = ids[..len].iter().copied().map(U32::new);
+            span.ids.to_mut().extend(ids);
+        }
     }
 }
 
@@ -148,11 +154,7 @@ impl Mould {
     fn new(template: &Template) -> Self {
         let (traits, kinds) = (template.traits(), template.kinds);
         let (lanes, operands) = (traits.operand_lanes(), Layout::count(kinds));
-        let layout = match operands {
-            ..=Layout::MAX_SPELLED => Layout::spelled(kinds as u16),
-            _ if kinds == Layout::refs(operands) => Layout::REFS,
-            _ => Layout::MIXED,
-        };
+        let layout = Layout::of_packed(kinds);
         let has_tail = traits.has(Traits::TEXT | Traits::LIST);
         let masks = [traits.has(Traits::TYPED), lanes > 0, lanes > 1];
         Self {
@@ -173,10 +175,12 @@ impl Mould {
 struct Packer<'a, 't> {
     /// From the next instruction on, with room to read past any instruction's end.
     words: &'a [Word],
+    /// What [`Tails`] noted, and how many of its kinds have been packed.
     tail_kinds: &'a [Kind],
     tail_ends: std::slice::Iter<'a, (usize, usize)>,
     taken_kinds: usize,
     pools: &'a mut Pools<'t>,
+    /// Those of the instruction that [`Self::pack_long`] is at.
     kinds: Vec<Kind>,
     operands: Vec<u32>,
 }

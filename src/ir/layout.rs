@@ -3,6 +3,8 @@
 //! A layout follows from the kinds alone, so that a module needs no table of layouts, and equal
 //! instructions are equal records.
 
+use std::hint::select_unpredictable;
+
 /// The kind of one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
@@ -53,6 +55,7 @@ impl Kind {
 pub(crate) struct Layout(pub u16);
 
 const NO_SPELLING: u16 = u16::MAX;
+const SEVEN_REFS: u32 = 0o111_1111;
 
 /// The spelled kinds of layouts 0 to 10, in octal and so from right to left.
 const NUMBERED: [u16; 11] = [
@@ -123,31 +126,30 @@ impl Layout {
         }
     }
 
+    /// The one layout for up to seven kinds, three bits each.
+    #[inline]
+    pub const fn of_packed(kinds: u32) -> Self {
+        match Self::count(kinds) {
+            ..=Self::MAX_SPELLED => Self::spelled(kinds as u16),
+            count if kinds == SEVEN_REFS >> (3 * (7 - count)) => Self::REFS,
+            _ => Self::MIXED,
+        }
+    }
+
     /// The kinds, three bits each; `None` for [`Self::REFS`], [`Self::MIXED`] and unassigned values.
     #[inline]
     pub fn spelling(self) -> Option<u16> {
-        Some(self.spelling_or_invalid()).filter(|&spelling| spelling != NO_SPELLING)
-    }
-
-    /// Like [`Self::spelling`] without a branch: all ones stands for `None`.
-    #[inline]
-    pub fn spelling_or_invalid(self) -> u16 {
         let numbered = NUMBERED[usize::from(self.0).min(NUMBERED.len() - 1)];
-        std::hint::select_unpredictable(self.0 >= Self::SPELLED, self.0 & !Self::SPELLED, numbered)
+        let spelling =
+            select_unpredictable(self.0 >= Self::SPELLED, self.0 & !Self::SPELLED, numbered);
+        (spelling != NO_SPELLING).then_some(spelling)
     }
 
     /// The spelling and the number of operands, if none is a string or takes two words.
     #[inline]
     pub fn narrow_spelling(self) -> Option<(u16, usize)> {
-        let spelling = self.spelling_or_invalid();
-        (spelling & 0o44444 == 0).then(|| (spelling, Self::measure(spelling).0))
-    }
-
-    /// Whether an operand may be a [`Kind::Word`]. Only [`Self::MIXED`] leaves that open.
-    #[inline]
-    pub fn may_have_word(self) -> bool {
-        let spelling = self.spelling_or_invalid();
-        self == Self::MIXED || spelling & spelling >> 1 & !(spelling >> 2) & 0o11111 != 0
+        let spelling = self.spelling().filter(|spelling| spelling & 0o44444 == 0)?;
+        Some((spelling, Self::count(spelling.into())))
     }
 
     /// The kinds of the first operands of a valid layout, three bits each, without a branch. For
@@ -160,11 +162,26 @@ impl Layout {
                 kinds[number] = NUMBERED[number] as u32;
                 number += 1;
             }
-            kinds[Layout::REFS.0 as usize] = Layout::refs(7);
+            kinds[Layout::REFS.0 as usize] = SEVEN_REFS;
             kinds
         };
         let (numbered, spelled) = (FIRST[usize::from(self.0 % 16)], self.0 & !Self::SPELLED);
-        std::hint::select_unpredictable(self.0 >= Self::SPELLED, spelled.into(), numbered)
+        select_unpredictable(self.0 >= Self::SPELLED, spelled.into(), numbered)
+    }
+
+    /// Whether the operands take more words than a record holds itself.
+    #[inline]
+    pub fn is_external(self) -> bool {
+        let kinds = self.first_kinds();
+        let is_wide = kinds >> 1 & kinds >> 2 & 0o11 != 0;
+        (kinds > 0o77) | (kinds > 0o7) & is_wide
+    }
+
+    /// Whether an operand may be a [`Kind::Word`]. Only [`Self::MIXED`] leaves that open.
+    #[inline]
+    pub fn may_have_word(self) -> bool {
+        let kinds = self.first_kinds();
+        self == Self::MIXED || kinds & kinds >> 1 & !(kinds >> 2) & 0o11111 != 0
     }
 
     /// Whether an operand may be a string or blob. Only [`Self::MIXED`] leaves that open.
@@ -180,18 +197,21 @@ impl Layout {
         (u32::BITS - kinds.leading_zeros()).div_ceil(3) as usize
     }
 
-    /// The kinds of up to seven references, three bits each.
-    #[inline]
-    pub const fn refs(count: usize) -> u32 {
-        0o111_1111 >> (3 * 7_usize.saturating_sub(count))
-    }
-
     /// The number of operands in a spelling, and of their words.
     #[inline]
     pub fn measure(spelling: u16) -> (usize, usize) {
         let count = Self::count(spelling.into());
         let wide = (spelling >> 1 & spelling >> 2 & 0o11111).count_ones();
         (count, count + wide as usize)
+    }
+
+    /// The number of words of kinds that lead `count` operands.
+    #[inline]
+    pub fn leading_words(self, count: usize) -> usize {
+        match self {
+            Self::MIXED => count.div_ceil(Self::KINDS_PER_WORD),
+            _ => 0,
+        }
     }
 
     /// The words that lead the operands of a [`Self::MIXED`] record.

@@ -133,10 +133,7 @@ impl<'a> Operands<'a> {
             (spelling.into(), &[][..], words, count)
         } else {
             let count = count as usize;
-            let leading = match layout {
-                Layout::MIXED => count.div_ceil(Layout::KINDS_PER_WORD),
-                _ => 0,
-            };
+            let leading = layout.leading_words(count);
             let (kind_words, words) = pools.externals_from(start).split_at(leading);
             (0, kind_words, words, count)
         };

@@ -31,26 +31,20 @@ impl Record {
     /// words are now in `externals`.
     #[inline]
     pub fn shift(&mut self, externals: &mut [U32], external_shift: u32, string_shift: u32) {
-        let (layout, kinds) = (self.layout(), self.layout().first_kinds());
-        // Two operands take more than two words if one is wide.
-        let is_wide = kinds >> 1 & kinds >> 2 & 0o11 != 0;
-        let is_external = (kinds > 0o77) | (kinds > 0o7) & is_wide;
-        self.payload[0] += external_shift * u32::from(is_external);
-        if !layout.may_have_strings() {
-            return;
+        self.payload[0] += external_shift * u32::from(self.layout().is_external());
+        if self.layout().may_have_strings() {
+            self.shift_strings(externals, string_shift);
         }
+    }
+
+    fn shift_strings(&mut self, externals: &mut [U32], string_shift: u32) {
+        let (layout, kinds) = (self.layout(), self.layout().first_kinds());
         let [start, count] = self.payload.map(|word| word.get() as usize);
-        let is_mixed = layout == Layout::MIXED;
-        let count = if is_mixed {
-            count
-        } else {
-            Layout::count(kinds)
+        let (count, words) = match layout.is_external() {
+            true => (count, &mut externals[start..]),
+            false => (Layout::count(kinds), &mut self.payload[..]),
         };
-        let leading = count.div_ceil(Layout::KINDS_PER_WORD) * usize::from(is_mixed);
-        let (kind_words, words) = match is_external {
-            true => externals[start..].split_at_mut(leading),
-            false => self.payload.split_at_mut(0),
-        };
+        let (kind_words, words) = words.split_at_mut(layout.leading_words(count));
         let mut at = 0;
         for operand in 0..count {
             let bits = match kind_words.get(operand / Layout::KINDS_PER_WORD) {

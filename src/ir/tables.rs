@@ -213,6 +213,14 @@ impl Tables<'_> {
         !self.heads.ids.is_empty()
     }
 
+    /// Drops the columns of original ids if no instruction has one.
+    pub fn drop_blank_ids(&mut self) {
+        let mut ids = self.heads.ids.iter().chain(&*self.bodies.ids);
+        if ids.all(|id| *id == 0) {
+            (self.heads.ids, self.bodies.ids) = Default::default();
+        }
+    }
+
     /// The parent of `id`, if it is one of these instructions.
     pub fn parent(&self, id: InstId) -> Option<InstId> {
         let runs = [&self.heads, &self.bodies].map(|span| span.last_run_up_to(id));

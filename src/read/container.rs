@@ -250,13 +250,11 @@ fn walk(input: &Input<'_>) -> Result<Vec<ChunkHeader>> {
 /// Checks that every chunk of a table is one that the page tables account for.
 fn check_chunks(header: &Header, chunks: &[ChunkHeader]) -> Result<()> {
     for (at, chunk) in chunks.iter().enumerate().skip(1) {
-        let is_table = Section::owns(&chunk.tag, header.codec);
-        let repeated = chunks[..at].iter().any(|earlier| earlier.tag == chunk.tag);
-        if if is_table {
-            repeated
-        } else {
-            chunk.tag != JUNK && !is_unknown(&chunk.tag)
-        } {
+        let is_sound = match Section::owns(&chunk.tag, header.codec) {
+            true => chunks[..at].iter().all(|earlier| earlier.tag != chunk.tag),
+            false => chunk.tag == JUNK || is_unknown(&chunk.tag),
+        };
+        if !is_sound {
             let tag = chunk.tag.escape_ascii();
             return Err(Error::malformed(format!(
                 "the chunk '{tag}' is repeated or of another codec"

@@ -67,17 +67,15 @@ impl<'a> Input<'a> {
 
     /// The records in `range`, which must lie inside the input. They are borrowed if it is.
     pub(super) fn records<T: Pod>(&self, range: Range<u64>) -> Result<Cow<'a, [T]>> {
-        let uneven = || Error::malformed("a slice holds part of a record").at(range.start);
+        let here = |error: Error| error.at(range.start);
         let within = range.start as usize..range.end as usize;
         match self {
-            Self::Bytes(Cow::Borrowed(bytes)) => Ok(<[T]>::ref_from_bytes(&bytes[within])
-                .map_err(|_| uneven())?
-                .into()),
-            Self::Bytes(Cow::Owned(bytes)) => Ok(<[T]>::ref_from_bytes(&bytes[within])
-                .map_err(|_| uneven())?
-                .to_vec()
-                .into()),
-            Self::File(..) if !within.len().is_multiple_of(size_of::<T>()) => Err(uneven()),
+            Self::Bytes(Cow::Borrowed(bytes)) => cast(bytes[within].into()).map_err(here),
+            Self::Bytes(Cow::Owned(bytes)) => {
+                let records = cast::<T>(bytes[within].into()).map_err(here)?;
+                Ok(records.into_owned().into())
+            }
+            Self::File(..) if !within.len().is_multiple_of(size_of::<T>()) => Err(here(uneven())),
             Self::File(file, part) => {
                 let mut records = vec![T::new_zeroed(); within.len() / size_of::<T>()];
                 match file.read_exact_at(part.start + range.start, records.as_mut_bytes()) {
@@ -91,6 +89,19 @@ impl<'a> Input<'a> {
             }
         }
     }
+}
+
+/// `bytes` as records, which are borrowed if they are.
+pub(super) fn cast<T: Pod>(bytes: Cow<'_, [u8]>) -> Result<Cow<'_, [T]>> {
+    match bytes {
+        Cow::Borrowed(bytes) => Ok(<[T]>::ref_from_bytes(bytes).map_err(|_| uneven())?.into()),
+        Cow::Owned(bytes) => Ok(cast::<T>(bytes[..].into())?.into_owned().into()),
+    }
+}
+
+#[cold]
+fn uneven() -> Error {
+    Error::malformed("a slice holds part of a record")
 }
 
 /// Reads a stream to its end, unless it is longer than the limits allow. Of one in no known

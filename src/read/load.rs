@@ -1,6 +1,7 @@
 //! Loads a whole module.
 
 use super::Reader;
+use super::container::Container;
 use crate::Result;
 use crate::format::section::Section;
 use crate::ir::tables::Tables;
@@ -10,15 +11,9 @@ impl Reader<'_> {
     /// Loads and validates the whole module.
     pub fn load(&self) -> Result<Module> {
         let file = &self.file;
-        let pages = |section| 0..file.header[section].pages();
-        let threads = file.threads();
-        let (module, attachments) = threads.join(
+        let (module, attachments) = file.threads().join(
             || self.load_with_locs(),
-            || {
-                threads.map(pages(Section::Attachments), |page| {
-                    file.attachment_page(page)
-                })
-            },
+            || file.each_page(Section::Attachments, Container::attachment_page),
         );
         let (mut module, mut attachments) = (module?, attachments?);
         if let Some(first) = attachments.first_mut().map(std::mem::take) {
@@ -36,11 +31,10 @@ impl Reader<'_> {
 
     fn load_with_locs(&self) -> Result<Module> {
         let (file, mut module) = (&self.file, self.load_insts()?);
-        let (threads, pages) = (file.threads(), |section| 0..file.header[section].pages());
-        for page in threads.map(pages(Section::RawLocs), |page| file.raw_loc_page(page))? {
+        for page in file.each_page(Section::RawLocs, Container::raw_loc_page)? {
             module.raw_locs.extend_from_slice(&page);
         }
-        for page in threads.map(pages(Section::LocRuns), |page| file.loc_run_page(page))? {
+        for page in file.each_page(Section::LocRuns, Container::loc_run_page)? {
             for &run in page.iter() {
                 LocRun::append(&mut module.loc_runs, run);
             }
@@ -69,16 +63,7 @@ impl Reader<'_> {
         tables.bodies.runs.to_mut().reserve(parents.min(insts));
         self.file.append_inst_pages(&mut tables)?;
         tables.pools.string_bytes.to_mut().shrink_to_fit();
-        // A module in which no instruction has an id has no column of them.
-        if tables
-            .heads
-            .ids
-            .iter()
-            .chain(&*tables.bodies.ids)
-            .all(|id| *id == 0)
-        {
-            (tables.heads.ids, tables.bodies.ids) = Default::default();
-        }
+        tables.drop_blank_ids();
         Ok(Module::new(header.dialect.clone(), tables))
     }
 }

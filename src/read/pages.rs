@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 
-use zerocopy::FromBytes;
 use zerocopy::little_endian::U32;
 
 use super::container::Container;
-use super::input::Pod;
+use super::input::cast;
 use crate::codec::locs;
 use crate::codec::page::Page;
 use crate::codec::scratch::Scratch;
@@ -75,12 +74,23 @@ impl<'a> Container<'a> {
         })
     }
 
+    /// What `read` gives for each page of a section, in order.
+    pub(super) fn each_page<T: Send>(
+        &self,
+        section: Section,
+        read: impl Fn(&Self, usize) -> Result<T> + Send + Sync,
+    ) -> Result<Vec<T>> {
+        let pages = 0..self.header[section].pages();
+        self.threads().map(pages, |page| read(self, page))
+    }
+
     /// The instructions that a page of locations covers.
     pub(super) fn covered(&self, section: Section, page: usize) -> InstRange {
         let start = |page| InstId::ROOT.get() + self.header[section].count_before(page, 0);
         InstRange::new(start(page), start(page + 1))
     }
 
+    /// The raw location of each instruction that the page covers.
     pub(super) fn raw_loc_page(&self, page: usize) -> Result<Cow<'a, [U32]>> {
         let section = Section::RawLocs;
         self.on_page(section, page, || {
@@ -101,6 +111,7 @@ impl<'a> Container<'a> {
         })
     }
 
+    /// The runs of debug locations in a page.
     pub(super) fn loc_run_page(&self, page: usize) -> Result<Cow<'a, [LocRun]>> {
         let section = Section::LocRuns;
         self.on_page(section, page, || {
@@ -154,6 +165,7 @@ impl<'a> Container<'a> {
         Ok(())
     }
 
+    /// The decoded bytes of a page of attachments.
     pub(super) fn attachment_page(&self, page: usize) -> Result<Cow<'a, [u8]>> {
         self.on_page(Section::Attachments, page, || {
             self.side_page(Section::Attachments, page)
@@ -166,14 +178,4 @@ impl<'a> Container<'a> {
         let sizes = (1..table.pages()).map(|page| table.size(page..page + 1, 0).decoded as usize);
         self.on_page(Section::Attachments, 0, || attachments::read(first, sizes))
     }
-}
-
-fn cast<T: Pod>(bytes: Cow<'_, [u8]>) -> Result<Cow<'_, [T]>> {
-    let records = match bytes {
-        Cow::Borrowed(bytes) => <[T]>::ref_from_bytes(bytes).ok().map(Cow::Borrowed),
-        Cow::Owned(bytes) => <[T]>::ref_from_bytes(&bytes)
-            .ok()
-            .map(|records| records.to_vec().into()),
-    };
-    records.ok_or_else(|| Error::malformed("a slice holds part of a record"))
 }

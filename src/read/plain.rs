@@ -186,7 +186,7 @@ impl<'a> Records<'a> {
         }
         let kind_words = self
             .externals
-            .get(..count.div_ceil(Layout::KINDS_PER_WORD))
+            .get(..layout.leading_words(count))
             .ok_or(BAD_PAYLOAD)?;
         let nibbles = kind_words
             .iter()

@@ -2,6 +2,7 @@
 
 use zerocopy::{FromBytes, IntoBytes};
 
+use super::Header;
 use crate::codec::expand::{Names, Output, Word};
 use crate::codec::page::{Buffers, Page, SLACK};
 use crate::codec::scratch::{Scratch, Work};
@@ -30,14 +31,14 @@ pub(crate) fn export(file: &Container<'_>, out: &mut Vec<u8>) -> Result<bool> {
     }
 }
 
+/// Fails with [`unusual`] for a module that needs the general exporter.
 fn export_pages(
     file: &Container<'_>,
     buffers: &mut [(Vec<u8>, Buffers)],
     Work { names, ids, .. }: &mut Work,
     out: &mut Vec<u8>,
 ) -> Result<()> {
-    let threads = file.threads();
-    let mut pages = threads.map(
+    let mut pages = file.threads().map(
         buffers.iter_mut().enumerate(),
         |(number, (buffer, forms))| {
             file.on_page(Section::Insts, number, || {
@@ -50,40 +51,41 @@ fn export_pages(
         return Err(unusual());
     }
 
-    // Names and decorations refer to values of later pages, so all ids come first.
-    let [head_ids, body_ids] = ids;
-    let first_body = file.header.boundary(0).body;
-    if pages.iter().any(|page| !page.imports.is_empty()) {
-        head_ids.clear();
-        head_ids.resize(first_body as usize + STEP, 0);
-        body_ids.resize(
-            (file.header.insts() as u32 + 1 - first_body) as usize + STEP,
-            0,
-        );
-        for page in &pages {
-            let (head, body) = (page.tree.heads.start, page.tree.bodies.start - first_body);
-            page.spread_ids([
-                &mut head_ids[head as usize..],
-                &mut body_ids[body as usize..],
-            ]);
-        }
-    }
-    let id_of = |&index: &u32| match index.checked_sub(first_body) {
-        Some(position) => body_ids[position as usize],
-        None => head_ids[index as usize],
-    };
-
-    let bound = |pages: &[Page<'_>]| pages.iter().map(Page::word_bound).sum::<usize>();
+    let ids = Ids::of(file, &pages, ids);
     match 4 * bound(&pages) {
         room if room <= out.capacity() => out.resize(room, 0),
         // Fresh zeros come free from the system, and nothing is worth copying.
         room => *out = vec![0; room],
     }
     let words = <[Word]>::mut_from_bytes(out).map_err(|_| unusual())?;
+    let len = expand(file, &mut pages, &ids, names, words)?;
+    // The root's first word stands where the magic number belongs, before the rest of the header.
+    words[0].set(Header::MAGIC);
+    for word in &mut words[..len] {
+        word.set(word.get().to_le());
+    }
+    out.truncate(4 * len);
+    Ok(())
+}
 
-    // Each thread fills its own share of the room.
+/// The words of room that `pages` need.
+fn bound(pages: &[Page<'_>]) -> usize {
+    pages.iter().map(Page::word_bound).sum()
+}
+
+/// Expands `pages` to the start of `words`, and tells how many that took. Each thread fills its
+/// own share of the room, and then the gaps are closed.
+#[inline]
+fn expand(
+    file: &Container<'_>,
+    pages: &mut [Page<'_>],
+    ids: &Ids<'_>,
+    names: &mut Names,
+    words: &mut [Word],
+) -> Result<usize> {
+    let threads = file.threads();
     let each = pages.len().div_ceil(threads.count());
-    let (mut rest, mut kept_names) = (&mut words[..], Some(names));
+    let (mut rest, mut kept_names) = (&mut *words, Some(names));
     let shares = pages
         .chunks_mut(each)
         .zip((0..).step_by(each))
@@ -95,12 +97,7 @@ fn export_pages(
         let (mut len, mut fresh_names) = (0, Names::default());
         let names = names.unwrap_or(&mut fresh_names);
         for (number, page) in (first..).zip(pages) {
-            names.names.clear();
-            names.names.extend(page.imports.iter().map(id_of));
-            if names.names.contains(&0) {
-                return Err(unusual());
-            }
-            names.names.extend(&page.ids[..page.values]);
+            ids.name_values(page, &mut names.names)?;
             let expand = || page.expand(names, &mut Words, &mut room[len..]);
             len += file.on_page(Section::Insts, number, expand)?;
         }
@@ -111,13 +108,60 @@ fn export_pages(
         words.copy_within(start..start + used, len);
         (len, start) = (len + used, start + room);
     }
-    // The root's first word stands where the magic number belongs, before the rest of the header.
-    words[0].set(super::Header::MAGIC);
-    for word in &mut words[..len] {
-        word.set(word.get().to_le());
+    Ok(len)
+}
+
+/// The result id, or 0, of whatever a page imports. Names and decorations refer to values of later
+/// pages, so these are gathered before any is expanded.
+struct Ids<'a> {
+    /// By index.
+    heads: &'a [u32],
+    /// By index, from `first_body` on.
+    bodies: &'a [u32],
+    first_body: u32,
+}
+
+impl<'a> Ids<'a> {
+    #[inline]
+    fn of(
+        file: &Container<'_>,
+        pages: &[Page<'_>],
+        [heads, bodies]: &'a mut [Vec<u32>; 2],
+    ) -> Self {
+        let first_body = file.header.boundary(0).body;
+        if pages.iter().any(|page| !page.imports.is_empty()) {
+            let descendants = file.header.insts() as u32 + 1 - first_body;
+            // No page writes the entry of index 0.
+            heads.clear();
+            heads.resize(first_body as usize + STEP, 0);
+            bodies.resize(descendants as usize + STEP, 0);
+            for page in pages {
+                let (head, body) = (page.tree.heads.start, page.tree.bodies.start - first_body);
+                page.spread_ids([&mut heads[head as usize..], &mut bodies[body as usize..]]);
+            }
+        }
+        Self {
+            heads,
+            bodies,
+            first_body,
+        }
     }
-    out.truncate(4 * len);
-    Ok(())
+
+    /// Replaces `names` by the result id of each value of `page`.
+    #[inline]
+    fn name_values(&self, page: &Page<'_>, names: &mut Vec<u32>) -> Result<()> {
+        let id_of = |&index: &u32| match index.checked_sub(self.first_body) {
+            Some(position) => self.bodies[position as usize],
+            None => self.heads[index as usize],
+        };
+        names.clear();
+        names.extend(page.imports.iter().map(id_of));
+        if names.contains(&0) {
+            return Err(unusual());
+        }
+        names.extend(&page.ids[..page.values]);
+        Ok(())
+    }
 }
 
 /// Writes strings and lengths as SPIR-V has them.

@@ -57,14 +57,29 @@ impl Cut {
                 .find_map(|record| strings_end(record, pools));
             self.strings = strings.unwrap_or(self.strings);
         }
-        *if is_head {
-            &mut self.at.head
-        } else {
-            &mut self.at.body
-        } += records.len() as u32;
+        match is_head {
+            true => self.at.head += records.len() as u32,
+            false => self.at.body += records.len() as u32,
+        }
         self
     }
 
+    /// The place after the longest stride of `records` that keeps the weight below `limit`, or
+    /// after one of them. It takes those off.
+    #[inline]
+    fn stride(self, records: &mut &[Record], is_head: bool, limit: u64, pools: &Pools<'_>) -> Self {
+        let mut stride = records.len().min(STRIDE);
+        loop {
+            let after = self.after(&records[..stride], is_head, pools);
+            if stride == 1 || after.weight(pools) < limit {
+                *records = &records[stride..];
+                return after;
+            }
+            stride /= 4.min(stride);
+        }
+    }
+
+    /// All that lies before it, in instructions.
     fn weight(&self, pools: &Pools<'_>) -> u64 {
         let bytes = 4 * self.externals + self.string_bytes(pools);
         u64::from(self.at.head) + u64::from(self.at.body) + bytes as u64 / BYTES_PER_INST
@@ -74,6 +89,7 @@ impl Cut {
 /// The start of each page, and the end of the last.
 ///
 /// A page ends before a top-level instruction once it has `size`, and inside one only at twice that.
+/// A module that weighs no more than `whole` is one page.
 pub(super) fn cut(module: &Module, [size, whole]: [u64; 2]) -> Vec<Cut> {
     let tables = &module.tables;
     let Tables {
@@ -92,32 +108,20 @@ pub(super) fn cut(module: &Module, [size, whole]: [u64; 2]) -> Vec<Cut> {
     let (mut here, mut base, mut inside_body) = (start, start.weight(pools), false);
     for range in module.stream_ranges() {
         let is_head = range.start < bodies.first;
-        let mut records = match range.is_empty() {
-            true => continue,
-            false => if is_head { heads } else { bodies }.records_of(&range),
-        };
+        if range.is_empty() {
+            continue;
+        }
+        let span = if is_head { heads } else { bodies };
+        let mut records = span.records_of(&range);
         let most = if is_head { size } else { 2 * size };
         while !records.is_empty() {
             let weight = here.weight(pools);
             if is_head && inside_body || weight - base >= most {
-                let Cut {
-                    at,
-                    externals,
-                    strings,
-                } = here;
-                cuts.push(Cut::new(tables, [at.head, at.body], [externals, strings]));
+                let pooled = [here.externals, here.strings];
+                cuts.push(Cut::new(tables, [here.at.head, here.at.body], pooled));
                 (base, inside_body) = (weight, !is_head);
             }
-            // The longest stride that stays within the page, or one instruction.
-            let mut stride = records.len().min(STRIDE);
-            here = loop {
-                let after = here.after(&records[..stride], is_head, pools);
-                if stride == 1 || after.weight(pools) - base < most {
-                    break after;
-                }
-                stride /= 4.min(stride);
-            };
-            records = &records[stride..];
+            here = here.stride(&mut records, is_head, base + most, pools);
         }
     }
     cuts.push(end);
@@ -127,16 +131,17 @@ pub(super) fn cut(module: &Module, [size, whole]: [u64; 2]) -> Vec<Cut> {
 /// The end of an instruction's external words, if it has any.
 #[inline]
 fn externals_end(record: &Record, pools: &Pools<'_>) -> Option<usize> {
-    let [start, count] = record.payload.map(|word| word.get() as usize);
-    let words = match (record.layout().spelling(), record.layout()) {
-        (Some(spelling), _) => Layout::measure(spelling).1,
-        (None, Layout::REFS) => count,
-        _ => {
-            let operands = Operands::new(record, pools).map(|operand| operand.kind().words());
-            count.div_ceil(Layout::KINDS_PER_WORD) + operands.sum::<usize>()
-        }
+    let (layout, [start, count]) = (
+        record.layout(),
+        record.payload.map(|word| word.get() as usize),
+    );
+    let words = || match layout {
+        Layout::REFS => count,
+        _ => Operands::new(record, pools)
+            .map(|operand| operand.kind().words())
+            .sum(),
     };
-    (words > Layout::INLINE_WORDS).then(|| start + words)
+    (layout.is_external()).then(|| start + layout.leading_words(count) + words())
 }
 
 /// The index after an instruction's last string, if it has any.

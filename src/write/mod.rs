@@ -49,12 +49,9 @@ pub(crate) fn lay_out<'m>(
     let cuts = cut::cut(module, options.page_insts(hints));
     let (insts, sides) = threads.join(
         || writer.insts(&cuts),
-        || {
-            writer.sides(&if cuts.len() > 2 {
-                symbols()?
-            } else {
-                Vec::new()
-            })
+        || match cuts.len() - 1 {
+            1 => writer.sides(&[]),
+            _ => writer.sides(&symbols()?),
         },
     );
     let (insts, sides) = (insts?, sides?);
@@ -65,15 +62,15 @@ pub(crate) fn lay_out<'m>(
     if options.codec == Codec::None {
         columns[Section::Insts as usize] = writer.plain_insts(&cuts, &mut header)?;
     }
-    let breaks = insts
-        .first()
-        .filter(|_| insts.len() == 1)
-        .map(|page| page.breaks);
+    let breaks = match &insts[..] {
+        [page] => page.breaks,
+        _ => None,
+    };
     for page in insts.into_iter().chain(sides) {
         page.add(&mut header, &mut columns)?;
     }
     let mut file = File::new(&header, columns, &module.unknown_chunks)?;
-    file.breaks = breaks.flatten();
+    file.breaks = breaks;
     Ok(file)
 }
 

@@ -63,6 +63,7 @@ impl DecoderModel<16> for Chance {
     }
 }
 
+/// Writes the decisions that it is given.
 #[derive(Default)]
 pub(super) struct Encoder {
     range: RangeEncoder<u16, u64>,
@@ -70,6 +71,7 @@ pub(super) struct Encoder {
 }
 
 impl Encoder {
+    /// Appends the code, padded to the length that its decisions call for.
     pub fn finish(self, out: &mut Vec<u8>) {
         let mut bytes: Vec<_> = self
             .range
@@ -96,6 +98,7 @@ impl Coder for Encoder {
     }
 }
 
+/// Reads decisions, whatever it is given.
 pub(super) struct Decoder {
     range: RangeDecoder<u16, u64, Cursor<u16, Vec<u16>>>,
     /// The decisions that may still come. It is negative after one too many, or an invalid one.

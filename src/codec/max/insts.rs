@@ -58,6 +58,7 @@ pub(super) struct Current {
     pub guide: Past,
 }
 
+/// All that is learned from one slice, with the coder that it drives.
 pub(super) struct Model<'m, C> {
     pub mixer: Mixer<'m, C>,
     pub text: Text,
@@ -140,12 +141,14 @@ impl<'m, C: Coder> Model<'m, C> {
         }
     }
 
+    /// A hash of the instruction whose children are being coded, or 0.
     fn parent(&self) -> u32 {
         self.parents
             .front()
             .map_or(0, |&(op, left)| hash!(op, left.min(3)))
     }
 
+    /// Codes the number that starts an instruction, or ends the page.
     fn op(&mut self, wanted: u32) -> Result<u32> {
         let (values, ops, guess) = (&self.values, self.ops, self.insts[self.guide].0);
         let ahead = self.names.look_ahead(values);
@@ -228,15 +231,8 @@ impl<'m, C: Coder> Model<'m, C> {
             let guide = self.fields[at];
             at += usize::from(guide.tag != Tag::End);
             let tag = self.tag(guide.tag, wanted.tag)?;
-            self.now.site = hash!(
-                op,
-                tag,
-                if tag.is_operand() {
-                    position.min(12)
-                } else {
-                    0
-                }
-            );
+            let place = position.min(12) * u32::from(tag.is_operand());
+            self.now.site = hash!(op, tag, place);
             self.now.guide = if guide.tag == tag {
                 guide
             } else {
@@ -271,6 +267,7 @@ impl<'m, C: Coder> Model<'m, C> {
         Ok(())
     }
 
+    /// Codes the tag of a field, where the guide has `guess`.
     fn tag(&mut self, guess: Tag, wanted: Tag) -> Result<Tag> {
         let Current {
             tags,
@@ -299,6 +296,7 @@ impl<'m, C: Coder> Model<'m, C> {
         )
     }
 
+    /// Codes a string or blob. After each zero byte, a flag tells whether that ends it.
     fn string(&mut self, tag: Tag, wanted: &[u8]) -> Result<Past> {
         let (start, mut content) = (self.text.history.len(), 0);
         self.text.start(self.now.op, self.now.guide.word as usize);
@@ -331,6 +329,7 @@ impl<'m, C: Coder> Model<'m, C> {
         })
     }
 
+    /// Codes a number, or its step from the last of its series where that has been paying.
     fn number(&mut self, tag: Tag, wanted: u64) -> Result<Past> {
         let now = &mut self.now;
         // The number before often tells what this one means, as a decoration does.

@@ -76,13 +76,16 @@ pub(super) fn place(key: u32, node: u32, len: usize) -> usize {
     ((u64::from(key) * len as u64) >> 32) as usize ^ node as usize
 }
 
+/// How a decision has gone in one context.
 #[derive(Clone, Copy, Debug, Default)]
 struct Counter {
+    /// The low bits of its key, made odd so that none matches an unused counter.
     check: u16,
     /// A chance in 2¹³, above three bits of count.
     state: u16,
 }
 
+/// What has been learned about decisions, with the coder that takes them.
 pub(super) struct Mixer<'m, C> {
     pub coder: C,
     /// By question, context and count.
@@ -188,6 +191,7 @@ impl<'m, C: Coder> Mixer<'m, C> {
         node - (1 << width)
     }
 
+    /// Codes one decision.
     pub fn flag<const N: usize>(
         &mut self,
         question: Question,
@@ -197,6 +201,7 @@ impl<'m, C: Coder> Mixer<'m, C> {
         self.nibble(question, contexts, [0; 2], 1, flag.into()) == 1
     }
 
+    /// Codes a byte as two nibbles, the high one first.
     pub fn byte<const N: usize>(
         &mut self,
         question: Question,

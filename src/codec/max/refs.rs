@@ -52,6 +52,7 @@ struct Reference {
     history: u32,
 }
 
+/// Names or indices to ask about. Some may be missing or repeated.
 type Guesses = [Option<u32>; 7];
 
 /// Where the numbering of a page stands. Producers mostly count names up as they need them.
@@ -102,6 +103,7 @@ impl Names {
 }
 
 impl<C: Coder> Model<'_, C> {
+    /// Codes a field that holds a name or an index, and learns from it.
     pub(super) fn reference(&mut self, tag: Tag, wanted: u32) -> Result<Past> {
         let (now, names) = (&self.now, &self.names);
         let role = match tag {
@@ -120,14 +122,10 @@ impl<C: Coder> Model<'_, C> {
                 Role::Operand if self.parents.is_empty() => names.last_pending,
                 _ => names.last,
             },
-            history: hash!(
-                site,
-                if role == Role::Operand {
-                    names.last_operand
-                } else {
-                    now.types
-                }
-            ),
+            history: match role {
+                Role::Operand => hash!(site, names.last_operand),
+                _ => hash!(site, now.types),
+            },
         };
         let guesses = self.guesses(&reference);
         let name = match self.among_guesses(&reference, &guesses, wanted) {
@@ -151,6 +149,7 @@ impl<C: Coder> Model<'_, C> {
         })
     }
 
+    /// The likeliest names or indices, best first.
     fn guesses(&self, reference: &Reference) -> Guesses {
         let (values, names, now) = (&self.values, &self.names, &self.now);
         let name = |id| {
@@ -199,6 +198,7 @@ impl<C: Coder> Model<'_, C> {
         }
     }
 
+    /// Asks about each different guess, and gives the one that is right.
     fn among_guesses(
         &mut self,
         reference: &Reference,
@@ -216,11 +216,8 @@ impl<C: Coder> Model<'_, C> {
                 .fold(0, |bits, &other| 2 * bits + u32::from(other == guess));
             let id = self.values.find(reference.is_index, name);
             let contexts = self.contexts(reference.site, id, sources, rank);
-            if self.mixer.flag(
-                if rank == 0 { first } else { later },
-                &contexts,
-                name == wanted,
-            ) {
+            let question = if rank == 0 { first } else { later };
+            if self.mixer.flag(question, &contexts, name == wanted) {
                 return guess;
             }
             rank += 1;
@@ -228,6 +225,7 @@ impl<C: Coder> Model<'_, C> {
         None
     }
 
+    /// Codes what no guess was: as a listed value of some class, or else as a step.
     fn beyond_guesses(
         &mut self,
         reference: &Reference,
@@ -238,10 +236,9 @@ impl<C: Coder> Model<'_, C> {
             role,
             is_index,
             site,
-            base,
             ..
         } = *reference;
-        let (values, now, ([.., listed], spelled)) = (&self.values, &self.now, questions(role));
+        let (values, now, ([.., listed], _)) = (&self.values, &self.now, questions(role));
         let id = values.find(is_index, wanted);
         let class = values[id].class;
         let is_listed =
@@ -273,8 +270,13 @@ impl<C: Coder> Model<'_, C> {
                 }
             }
         }
+        self.spell(reference, wanted)
+    }
 
-        let like = unzigzag(now.guide.step).cast_signed();
+    /// Codes a name or index as a step from its base.
+    fn spell(&mut self, reference: &Reference, wanted: u32) -> Result<u32> {
+        let (Reference { site, base, .. }, (_, spelled)) = (*reference, questions(reference.role));
+        let like = unzigzag(self.now.guide.step).cast_signed();
         let contexts = [
             hash!(like < 0, self.misses & 3, self.op_misses & 7),
             site,
@@ -333,6 +335,7 @@ impl<C: Coder> Model<'_, C> {
         ]
     }
 
+    /// Learns that the current instruction has this name.
     fn define(&mut self, name: u32) -> ValueId {
         let (time, names, now) = (self.time(), &mut self.names, &self.now);
         if name.wrapping_sub(names.last) > 8 {
@@ -351,6 +354,7 @@ impl<C: Coder> Model<'_, C> {
         self.values.define(value, now.content)
     }
 
+    /// Learns that the current instruction refers to this name or index.
     fn refer(&mut self, reference: &Reference, name: u32) -> ValueId {
         let Reference {
             role,

@@ -10,6 +10,7 @@ const SURE: u32 = 4;
 /// From this run on, no other match is sought.
 const LONG: u32 = 24;
 
+/// Predicts a byte from those just before it, and from what followed them the last time.
 pub(super) struct Text {
     /// A zero, then all bytes so far.
     pub history: Vec<u8>,
@@ -50,6 +51,7 @@ impl Text {
         (self.recent, self.words) = (u64::from(site) << 8, [0, site]);
     }
 
+    /// Codes the next byte.
     pub fn byte(&mut self, mixer: &mut Mixer<'_, impl Coder>, wanted: u8) -> u8 {
         let (recent, [word, last_word]) = (self.recent as u32, self.words);
         let (expected, is_sure) = (self.history[self.expected], self.run >= SURE);
@@ -85,6 +87,7 @@ impl Text {
         byte
     }
 
+    /// Learns a byte, and looks for a longer match.
     fn push(&mut self, byte: u8) {
         let is_hit = self.expected != 0 && byte == self.history[self.expected];
         self.history.push(byte);

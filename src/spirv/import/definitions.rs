@@ -31,14 +31,9 @@ pub(super) fn key(id: u32) -> u64 {
 impl Definitions {
     /// For a file of `words` words that claims this bound.
     pub fn new(bound: u32, words: usize) -> Self {
+        let ids = (bound as usize).min(words * SLOTS_PER_WORD);
         Self {
-            dense: vec![
-                0;
-                (bound as usize)
-                    .min(words * SLOTS_PER_WORD)
-                    .next_power_of_two()
-                    + 1
-            ],
+            dense: vec![0; 1 + ids.next_power_of_two()],
             sparse: HashMap::default(),
         }
     }
@@ -69,6 +64,7 @@ impl Definitions {
         defined
     }
 
+    /// Leaves `id` without a definition. Only for after [`Self::finish`].
     pub fn forget(&mut self, id: u32) {
         self.table().define(key(id), UNDEFINED);
     }

@@ -19,7 +19,7 @@ use crate::ir::tables::Pools;
 /// The most instructions that are converted at one time.
 const BATCH: usize = 128;
 
-/// The rest of a file.
+/// Takes instructions off the rest of a file.
 pub(super) struct Converter<'a> {
     pub words: &'a [U32],
     /// The entries of its ids. Their number is a power of two.

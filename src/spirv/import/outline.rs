@@ -41,6 +41,7 @@ impl Outline {
                 functions.push(ChildRun::new(heads, first, bodies - first));
             }
         }
+        // Counting is cheaper than looking at each entry before it is set.
         if definitions.finish(heads) != defined {
             forget_repeated(&mut definitions, &words[Header::WORDS..]);
         }

@@ -34,10 +34,7 @@ pub(super) fn tables(words: &[U32], header: Header, mut outline: Outline) -> Tab
         runs.insert(0, ChildRun::new(root, root + 1, top_level));
     }
     tables.heads.runs = runs.into();
-    let mut ids = tables.heads.ids.iter().chain(&*tables.bodies.ids);
-    if ids.all(|id| id.get() == 0) {
-        (tables.heads.ids, tables.bodies.ids) = Default::default();
-    }
+    tables.drop_blank_ids();
     tables
 }
 
