@@ -23,7 +23,7 @@ use crate::ir::tables::{Pools, extend_from_start};
 const BATCH: usize = 128;
 
 /// The words that dealing one instruction may write to.
-const WINDOW: usize = LANES + 2;
+const WINDOW: usize = LANES + 3;
 const ROOM: usize = BATCH * LANES;
 
 /// All of an instruction but its operands: the op, the traits, and what the hints say of the op.
@@ -244,16 +244,11 @@ impl Lanes {
             let mut dealt = simple(record, externals, lanes);
             if !dealt.is_whole() {
                 std::hint::cold_path();
-                dealt = match dealt.before_text() {
-                    Some(Dealt { kinds, traits })
-                        if self.rests.put_text(pools, lanes[1 + traits as usize]) =>
-                    {
-                        Dealt {
-                            kinds,
-                            traits: traits | u32::from(Traits::TEXT),
-                        }
+                dealt = match self.rests.mend(record, pools, dealt, lanes) {
+                    Some(mended) => mended,
+                    None => {
+                        (self.rests).deal(record, pools, hint, lanes, [first + inst, start + at])
                     }
-                    _ => (self.rests).deal(record, pools, hint, lanes, [first + inst, start + at]),
                 };
             }
             lanes[0] = record.ty.get();
@@ -290,7 +285,7 @@ fn simple(record: &Record, externals: &[U32], lanes: &mut [u32; WINDOW]) -> Deal
     };
     let external: [u32; LANES] = std::array::from_fn(|at| external[at].get());
     lanes[1..=LANES].copy_from_slice(&external);
-    let inline = select_unpredictable(is_external, LANES, 1);
+    let inline = select_unpredictable(is_external, LANES + 1, 1);
     lanes[inline..inline + 2].copy_from_slice(&[a, b]);
     let inline_count = u32::from(kinds > 0) + u32::from(kinds > 7);
     Dealt {
@@ -300,6 +295,29 @@ fn simple(record: &Record, externals: &[U32], lanes: &mut [u32; WINDOW]) -> Deal
 }
 
 impl Rests {
+    /// Puts right what [`simple`] made of the two most common other instructions: one that ends
+    /// in a text, and one whose kinds come before its operands.
+    #[inline(always)]
+    fn mend(
+        &mut self,
+        record: &Record,
+        pools: &Pools<'_>,
+        simple: Dealt,
+        lanes: &mut [u32; WINDOW],
+    ) -> Option<Dealt> {
+        if record.layout() == Layout::MIXED {
+            let kinds = Layout::kinds_in(lanes[1]);
+            lanes.copy_within(2..=LANES, 1);
+            return Some(Dealt { kinds, ..simple }).filter(|dealt| dealt.is_whole());
+        }
+        let Dealt { kinds, traits } = simple.before_text()?;
+        self.put_text(pools, lanes[1 + traits as usize])
+            .then_some(Dealt {
+                kinds,
+                traits: traits | u32::from(Traits::TEXT),
+            })
+    }
+
     /// Deals any instruction, which lies at `[inst, lane]`.
     #[inline(never)]
     fn deal(

@@ -120,7 +120,7 @@ fn compressor(priors: &'static Priors, search: Search) -> Result<CCtx<'static>, 
             quick(),
             &[HashLog(12), ForceAttachDict(DictAttachPref::ForceCopy)],
         ),
-        Search::QuickInText => (quick(), &[MinMatch(7)]),
+        Search::QuickInText => (quick(), &[HashLog(12), MinMatch(7)]),
     };
     let frame = [
         Format(FrameFormat::Magicless),

@@ -214,6 +214,14 @@ impl Layout {
         }
     }
 
+    /// The kinds in one of [`Self::kind_words`], three bits each.
+    #[inline]
+    pub fn kinds_in(word: u32) -> u32 {
+        let pairs = word & 0x0707_0707 | (word & 0x7070_7070) >> 1;
+        let fours = pairs & 0x003f_003f | (pairs & 0x3f00_3f00) >> 2;
+        fours & 0xfff | (fours & 0x0fff_0000) >> 4
+    }
+
     /// The words that lead the operands of a [`Self::MIXED`] record.
     pub fn kind_words(kinds: &[Kind]) -> impl Iterator<Item = u32> {
         let pack = |group: &[Kind]| group.iter().rfold(0, |word, &kind| word << 4 | kind as u32);

@@ -151,8 +151,7 @@ impl<'a> Operands<'a> {
         if self.kinds == 0
             && let Some(word) = self.kind_words.split_off_first()
         {
-            let nibbles = (0..8).map(|i| (word.get() >> (4 * i) & 7) << (3 * i));
-            self.kinds = nibbles.sum();
+            self.kinds = Layout::kinds_in(word.get());
         }
         let kind = Kind::from_bits(self.kinds).unwrap_or(Kind::Ref);
         self.kinds >>= 3;

@@ -10,7 +10,7 @@ use crate::ir::{Module, Operands};
 const BYTES_PER_INST: u64 = 32;
 
 /// The most instructions that are passed at one time.
-const STRIDE: usize = 64;
+const STRIDE: usize = 256;
 
 /// A place between two instructions in stream order.
 #[derive(Clone, Copy, Debug)]
