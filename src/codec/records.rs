@@ -2,11 +2,11 @@
 
 use std::hint::select_unpredictable;
 
-use zerocopy::FromZeros;
-use zerocopy::little_endian::U32;
+use zerocopy::little_endian::{U32, U64};
+use zerocopy::{FromZeros, transmute};
 
 use super::expand::{Output, Word};
-use super::form::Traits;
+use super::form::{LANES, Traits};
 use super::page::Page;
 use super::scratch::Work;
 use super::template::Template;
@@ -16,6 +16,9 @@ use crate::ir::Op;
 use crate::ir::layout::{Kind, Layout};
 use crate::ir::record::Record;
 use crate::ir::tables::{Pools, Tables};
+
+/// The most instructions whose external words are gathered before they go to the pools.
+const BATCH: usize = 128;
 
 impl Page<'_> {
     /// Appends the page's instructions to `tables`, whose spans must end where the page starts.
@@ -137,8 +140,10 @@ impl Output for Tails<'_, '_> {
 pub(crate) struct Mould {
     /// The op and the layout.
     head: u32,
-    /// All ones if there is a type, and in the words of the payload that hold operands.
-    masks: [u32; 3],
+    /// All ones if there is a type.
+    ty: u32,
+    /// All ones in the words of the payload that hold operands.
+    inline: u64,
     /// The kinds of the operands in the lanes, three bits each.
     kinds: u32,
     operands: u8,
@@ -156,10 +161,10 @@ impl Mould {
         let (lanes, operands) = (traits.operand_lanes(), Layout::count(kinds));
         let layout = Layout::of_packed(kinds);
         let has_tail = traits.has(Traits::TEXT | Traits::LIST);
-        let masks = [traits.has(Traits::TYPED), lanes > 0, lanes > 1];
         Self {
             head: u32::from(template.op()) | u32::from(layout.0) << 16,
-            masks: masks.map(|is_set| u32::from(is_set).wrapping_neg()),
+            ty: u32::from(traits.has(Traits::TYPED)).wrapping_neg(),
+            inline: [0, u32::MAX.into(), u64::MAX][lanes.min(2)],
             kinds,
             operands: operands as u8,
             leading_words: traits.leading_words() as u8,
@@ -188,42 +193,60 @@ struct Packer<'a, 't> {
 impl Packer<'_, '_> {
     /// Fills `records`, one for each of `tokens`.
     fn pack(&mut self, tokens: &[u32], moulds: &[Mould], records: &mut [Record]) {
-        let all = tokens.iter().map(|&token| &moulds[token as usize]);
-        let mut insts = all.zip(records);
-        loop {
-            let (mut words, externals) = (self.words, self.pools.externals.to_mut());
-            let long = insts.find_map(|(mould, record)| {
-                if mould.is_long {
-                    return Some((mould, record));
-                }
-                let window = &words[..16];
-                let first = usize::from(mould.leading_words % 4);
-                let lanes: [_; 8] = std::array::from_fn(|at| U32::new(window[first + at].get()));
-                let start = externals.len();
-                externals.extend_from_slice(&lanes);
-                externals.truncate(start + usize::from(mould.externals));
-                let inline = [0, 1].map(|at| lanes[at].get() & mould.masks[1 + at]);
-                let external = [start as u32, mould.operands.into()];
-                *record = Record {
-                    op: (mould.head as u16).into(),
-                    layout: ((mould.head >> 16) as u16).into(),
-                    ty: (window[1].get() & mould.masks[0]).into(),
-                    payload: select_unpredictable(mould.externals > 0, external, inline)
-                        .map(U32::new),
-                };
-                words = &words[usize::from(mould.words % 16)..];
-                None
-            });
-            self.words = words;
-            let Some((mould, record)) = long else { break };
-            *record = self.pack_long(mould);
+        let mut externals = [U32::ZERO; _];
+        for (tokens, records) in tokens.chunks(BATCH).zip(records.chunks_mut(BATCH)) {
+            let mut at = 0;
+            loop {
+                at += self.pack_short(&tokens[at..], moulds, &mut records[at..], &mut externals);
+                let Some(&token) = tokens.get(at) else { break };
+                records[at] = self.pack_long(&moulds[token as usize]);
+                at += 1;
+            }
         }
+    }
+
+    /// Packs instructions up to the first that is long, and tells how many. Their external words go
+    /// by way of `externals`, since growing a vector would take the loop's registers.
+    #[inline(never)]
+    fn pack_short(
+        &mut self,
+        tokens: &[u32],
+        moulds: &[Mould],
+        records: &mut [Record],
+        externals: &mut [U32; (BATCH + 1) * LANES],
+    ) -> usize {
+        let (mut words, first, mut end, mut done) = (self.words, self.pools.externals.len(), 0, 0);
+        for (&token, record) in tokens.iter().zip(records) {
+            let mould = &moulds[token as usize];
+            if mould.is_long {
+                break;
+            }
+            let window = &words[..16];
+            let operands = &window[usize::from(mould.leading_words % 4)..];
+            let lanes: [_; LANES] = std::array::from_fn(|at| U32::new(operands[at].get()));
+            externals[end % (BATCH * LANES)..][..LANES].copy_from_slice(&lanes);
+            let inline =
+                (u64::from(operands[0].get()) | u64::from(operands[1].get()) << 32) & mould.inline;
+            let external = (first + end) as u64 | u64::from(mould.operands) << 32;
+            let payload = select_unpredictable(mould.externals > 0, external, inline);
+            *record = Record {
+                op: (mould.head as u16).into(),
+                layout: ((mould.head >> 16) as u16).into(),
+                ty: (window[1].get() & mould.ty).into(),
+                payload: transmute!(U64::new(payload)),
+            };
+            words = &words[usize::from(mould.words % 16)..];
+            (end, done) = (end + usize::from(mould.externals), done + 1);
+        }
+        self.words = words;
+        (self.pools.externals.to_mut()).extend_from_slice(&externals[..end]);
+        done
     }
 
     /// The record of an instruction with a text, a list or many kinds.
     #[inline(never)]
     fn pack_long(&mut self, mould: &Mould) -> Record {
-        let ty = self.words[1].get() & mould.masks[0];
+        let ty = self.words[1].get() & mould.ty;
         self.kinds.clear();
         let lanes = (0..mould.operands).map(|at| mould.kinds >> (3 * at));
         self.kinds.extend(lanes.filter_map(Kind::from_bits));
