@@ -43,13 +43,13 @@
 //! | feature | adds |
 //! |---|---|
 //! | none | the model, the codecs `none` and `lz4`, lazy reading, text, your own IR; in pure Rust |
-//! | `zstd` | the default codec |
+//! | `zstd` | the default codec, which is otherwise `lz4`; it needs a C compiler |
 //! | `max` | the codec for the smallest files |
 //! | `spirv`, `slang` | those dialects |
 //! | `compare` | structural equality, hashes and diffs |
 //! | `threads` | a large module is encoded and decoded on the current `rayon` pool |
-//! | `pack` | `.irpk` files, and `threads` |
-//! | `cache`, `s3` | the module cache, and its shared tier |
+//! | `pack` | `.irpk` files; it includes `zstd` and `threads` |
+//! | `cache`, `s3` | the module cache, and its shared tier; `s3` needs a C compiler |
 //! | `serde` | `Serialize` and `Deserialize` for modules, and serde values as attachments |
 //! | `arbitrary` | random modules and options, to fuzz with |
 

@@ -38,7 +38,7 @@ pub fn train(mut corpus: Corpus, with_model: bool) -> Result<Corpus> {
         }
     }
     corpus.priors = "held out, trained without the measured files \
-                     (but for `library`, `commands` and the `-scale` parts)";
+                     (except in `library`, `commands` and the `-scale` parts)";
     Ok(corpus)
 }
 

@@ -3,7 +3,7 @@
 //! A [`form::Form`] says how an instruction is put together: its op and, for the type and the
 //! first operands, either a constant or a hole of fixed width that is relative to some base. A
 //! *shape* is a form with a result type. Each form is compiled once into a [`template::Template`],
-//! so that decoding an instruction is a shuffle and a few additions, whatever its op.
+//! so that decoding an instruction is a few shuffles and additions, whatever its op.
 //!
 //! References are *value numbers*, which are local to the page: first its *imports*, then those
 //! of its instructions that are flagged as values. Whoever decodes gives each value its *name*:

@@ -9,6 +9,8 @@ use crate::{Error, Result};
 
 /// How a module is to be written. The same module and options always give the same bytes.
 ///
+/// The default codec is [`Codec::Zstd`], or [`Codec::Lz4`] in a build without the `zstd` feature.
+///
 /// ```
 /// use irpack::{Codec, Options};
 ///

@@ -25,6 +25,7 @@ pub struct Args {
 
 const AFTER_HELP: &str = "\
 IRPACK_CACHE_REMOTE=s3://BUCKET/PREFIX adds a shared store, reached with the usual AWS_* variables.
+That needs an irpack built with `--features s3`.
 IRPACK_CACHE_REMOTE_READ_ONLY=1 sends nothing to it.
 
 Example:
