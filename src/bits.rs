@@ -26,14 +26,7 @@ impl Bits {
     /// The members, in order.
     #[cfg(feature = "slang")]
     pub fn iter(&self) -> impl Iterator<Item = usize> {
-        self.0.iter().enumerate().flat_map(|(group, &bits)| {
-            let mut left = bits;
-            std::iter::from_fn(move || {
-                let bit = (left != 0).then(|| left.trailing_zeros() as usize)?;
-                left &= left - 1;
-                Some(64 * group + bit)
-            })
-        })
+        positions(self.0.iter().copied())
     }
 
     pub fn ranked(self) -> Ranked {
@@ -44,6 +37,18 @@ impl Bits {
         }));
         Ranked { bits: self, counts }
     }
+}
+
+/// The position of each set bit of `groups`, in order.
+#[inline(always)]
+pub(crate) fn positions(groups: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
+    groups.enumerate().flat_map(|(group, mut left)| {
+        std::iter::from_fn(move || {
+            let bit = (left != 0).then(|| left.trailing_zeros() as usize)?;
+            left &= left - 1;
+            Some(64 * group + bit)
+        })
+    })
 }
 
 /// A finished set, whose members are numbered.

@@ -7,7 +7,8 @@ use fearless_simd::{Level, dispatch, i32x8, prelude::*, u32x8};
 use super::form::{Base, CONTEXTS, LANES, Lane, Size};
 use super::lanes::{Lanes, Role};
 use super::values::{Class, Slot, Values};
-use super::vector::{STEP, grow, to_le_bytes};
+use super::vector::{STEP, groups, grow, to_le_bytes};
+use crate::bits;
 use crate::format::bytes::zigzag;
 
 /// The lanes of a page as forms have them, and what fills their holes.
@@ -90,15 +91,10 @@ impl Classified {
     #[inline(always)]
     fn take_differences(&self, words: &mut [u32], roles: &[u32]) {
         let mut lasts = [0; CONTEXTS * LANES];
-        for (bits, start) in self.is_delta.as_chunks().0.iter().zip((0..).step_by(64)) {
-            let mut bits = u64::from_le_bytes(*bits);
-            while bits != 0 {
-                let at = start + bits.trailing_zeros() as usize;
-                let last = std::mem::replace(&mut lasts[Role::last_at(roles[at])], words[at]);
-                words[at] = zigzag(words[at].wrapping_sub(last));
-                bits &= bits - 1;
-            }
-        }
+        bits::positions(groups(&self.is_delta)).for_each(|at| {
+            let last = std::mem::replace(&mut lasts[Role::last_at(roles[at])], words[at]);
+            words[at] = zigzag(words[at].wrapping_sub(last));
+        });
     }
 
     /// Adds a size to each lane, and packs the numbers that need holes.

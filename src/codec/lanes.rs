@@ -254,7 +254,7 @@ impl Lanes {
             lanes[0] = record.ty.get();
             let typed = u32::from(record.ty != 0);
             let traits = dealt.traits | (typed * u32::from(Traits::TYPED));
-            let own = Head(Head::new(op, hint).0 | traits << Head::TRAITS_SHIFT);
+            let own = Head::new(op, hint).with(traits as u16);
             *head = own;
             len += 1 + dealt.traits as usize % LANES;
 

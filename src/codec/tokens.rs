@@ -3,8 +3,8 @@
 use fearless_simd::{Level, dispatch, prelude::*, u32x8};
 
 use super::template::Weight;
-use super::vector::{STEP, ascending, gather, grow};
-use crate::{Error, Result};
+use super::vector::{STEP, ascending, gather, groups, grow};
+use crate::{Error, Result, bits};
 
 /// The vectors of sizes that can be summed in halves of words.
 const BLOCK: usize = 128;
@@ -89,18 +89,9 @@ impl Survey {
             totals.words += words;
             totals.hole_bytes += hole_bytes;
         }
-        let word = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes);
-        let values = self.is_value.as_chunks().0.iter().map(word);
-        totals.values = values.map(|bits| bits.count_ones() as usize).sum();
+        totals.values = groups(&self.is_value).map(u64::count_ones).sum::<u32>() as usize;
         self.parents.clear();
-        for (mut bits, start) in
-            (self.is_parent.as_chunks().0.iter().map(word)).zip((0..).step_by(64))
-        {
-            while bits != 0 {
-                self.parents.push(start + bits.trailing_zeros());
-                bits &= bits - 1;
-            }
-        }
+        bits::positions(groups(&self.is_parent)).for_each(|at| self.parents.push(at as u32));
         (totals, greatest.reduce_max())
     }
 }

@@ -34,6 +34,12 @@ pub(super) fn gather<S: Simd>(simd: S, table: &[u32], indices: &[u32; STEP]) -> 
     u32x8::from_fn(simd, |lane| table[indices[lane] as usize & last])
 }
 
+/// The bits of `masks`, a byte for each vector, in whole groups of 64.
+#[inline(always)]
+pub(super) fn groups(masks: &[u8]) -> impl Iterator<Item = u64> {
+    masks.as_chunks().0.iter().copied().map(u64::from_le_bytes)
+}
+
 /// Makes `buffer` at least `len` long. What it holds is left from earlier uses.
 #[inline]
 pub(super) fn grow<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) {

@@ -107,20 +107,16 @@ fn compressor(priors: &'static Priors, search: Search) -> Result<CCtx<'static>, 
     use CParameter::*;
 
     // Looking at every second byte would otherwise turn Huffman coding off.
-    let quick = || {
-        vec![
-            CompressionLevel(1),
-            TargetLength(2),
-            LiteralCompressionMode(ParamSwitch::Enable),
-        ]
-    };
-    let (common, own): (_, &[_]) = match search {
-        Search::Level(level) => (vec![CompressionLevel(level.into())], &[]),
-        Search::QuickInDictionary => (
-            quick(),
-            &[HashLog(12), ForceAttachDict(DictAttachPref::ForceCopy)],
-        ),
-        Search::QuickInText => (quick(), &[HashLog(12), MinMatch(7)]),
+    let quick = [
+        CompressionLevel(1),
+        TargetLength(2),
+        LiteralCompressionMode(ParamSwitch::Enable),
+        HashLog(12),
+    ];
+    let (common, own): (&[_], _) = match search {
+        Search::Level(level) => (&[], CompressionLevel(level.into())),
+        Search::QuickInDictionary => (&quick, ForceAttachDict(DictAttachPref::ForceCopy)),
+        Search::QuickInText => (&quick, MinMatch(7)),
     };
     let frame = [
         Format(FrameFormat::Magicless),
@@ -128,7 +124,7 @@ fn compressor(priors: &'static Priors, search: Search) -> Result<CCtx<'static>, 
         DictIdFlag(false),
     ];
     let mut context = CCtx::create();
-    for &parameter in frame.iter().chain(&common).chain(own) {
+    for &parameter in frame.iter().chain(common).chain([&own]) {
         context.set_parameter(parameter)?;
     }
     match search {

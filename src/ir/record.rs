@@ -47,10 +47,11 @@ impl Record {
         let (kind_words, words) = words.split_at_mut(layout.leading_words(count));
         let mut at = 0;
         for operand in 0..count {
-            let bits = match kind_words.get(operand / Layout::KINDS_PER_WORD) {
-                Some(word) => word.get() >> (4 * (operand % Layout::KINDS_PER_WORD)),
-                None => kinds >> (3 * operand),
+            let group = match kind_words.get(operand / Layout::KINDS_PER_WORD) {
+                Some(word) => Layout::kinds_in(word.get()),
+                None => kinds,
             };
+            let bits = group >> (3 * (operand % Layout::KINDS_PER_WORD));
             let kind = Kind::from_bits(bits).expect("the record is valid");
             words[at] += string_shift * u32::from(kind.is_bytes());
             at += kind.words();

@@ -122,11 +122,11 @@ pub(super) fn verify(kind: EntryKind, item: Vec<u8>, budget: &Budget) -> Result<
     if !kind.is_module() {
         return Ok(item);
     }
-    let reader = open(&item, budget)?;
-    dialects::check_lines(&reader.verify()?)?;
+    let module = open(&item, budget)?.verify()?;
+    dialects::check_lines(&module)?;
     match kind {
         EntryKind::Irm => lean::restore(&item),
-        _ => reader.export(),
+        _ => module.export(),
     }
 }
 

@@ -26,7 +26,6 @@ pub(crate) struct Container<'a> {
     pub path: Option<PathBuf>,
     pub header: Header,
     pub level: Level,
-    decoded_size: u64,
     priors: &'static Priors,
     chunks: Vec<ChunkHeader>,
 }
@@ -62,8 +61,9 @@ impl<'a> Container<'a> {
         limits
             .check_instructions(header.insts())
             .map_err(in_header)?;
-        let decoded_size = header.decoded_size();
-        limits.check_size(len, decoded_size).map_err(in_header)?;
+        limits
+            .check_size(len, header.decoded_size())
+            .map_err(in_header)?;
         Compression::require(header.codec)?;
         Ok(Self {
             priors: Priors::by_id(header.priors).map_err(in_header)?,
@@ -71,7 +71,6 @@ impl<'a> Container<'a> {
             path: None,
             header,
             level: Level::new(),
-            decoded_size,
             chunks,
         })
     }
@@ -79,7 +78,7 @@ impl<'a> Container<'a> {
     /// Those that are worth using on the whole module.
     #[inline]
     pub fn threads(&self) -> Threads {
-        Threads::for_size(self.decoded_size)
+        Threads::for_size(self.header.decoded_size())
     }
 
     /// Each chunk's tag, and where its content lies.

@@ -18,8 +18,7 @@ impl AsRef<[u8]> for Hash {
 
 impl fmt::Display for Hash {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digits = |byte: u8| [byte >> 4, byte & 15].map(|it| b"0123456789abcdef"[it as usize]);
-        f.pad(&String::from_utf8_lossy(self.0.map(digits).as_flattened()))
+        f.pad(&blake3::Hash::from(self.0).to_hex())
     }
 }
 

@@ -28,7 +28,8 @@ pub fn run<T: Send>(shown: bool, work: impl FnOnce(&(dyn Fn(Progress) + Sync)) -
             bar.set_position(progress.done);
         }
     };
-    threads::in_pool(|| work(&report))
+    threads::start_pool();
+    work(&report)
 }
 
 fn new_bar() -> ProgressBar {

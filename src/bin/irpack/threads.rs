@@ -11,12 +11,15 @@ use rayon::prelude::*;
 pub fn each<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     match items {
         [item] => vec![work(item)],
-        _ => in_pool(|| items.par_iter().map(&work).collect()),
+        _ => {
+            start_pool();
+            items.par_iter().map(&work).collect()
+        }
     }
 }
 
-/// Runs `work` with a pool of threads, or on this thread if the system has no more to give.
-pub fn in_pool<R: Send>(work: impl FnOnce() -> R + Send) -> R {
+/// Starts the threads, once. If the system has none to give, this one does their work.
+pub fn start_pool() {
     static START: Once = Once::new();
     START.call_once(|| {
         let sized = |threads| ThreadPoolBuilder::new().num_threads(threads);
@@ -26,13 +29,12 @@ pub fn in_pool<R: Send>(work: impl FnOnce() -> R + Send) -> R {
             std::mem::forget(alone.expect("this pool starts no thread"));
         }
     });
-    work()
 }
 
 /// Under a `ulimit -v`, starts the pool before the library starts one that does not heed it.
 pub fn heed_limits() {
     if address_space().is_some() {
-        in_pool(|| ());
+        start_pool();
     }
 }
 

@@ -18,7 +18,8 @@ struct Changed {
 /// Prints the differences, and tells whether there are none. Modules count as programs, and other
 /// files by their bytes.
 pub fn print(old: &Pack<'_>, new: &Pack<'_>, args: &Args) -> Result<bool> {
-    let diff = threads::in_pool(|| pack::diff(old, new))?;
+    threads::start_pool();
+    let diff = pack::diff(old, new)?;
     let mut same = diff.removed.is_empty() && diff.added.is_empty();
     let mut changed = Vec::new();
     for entries in diff.changed {
